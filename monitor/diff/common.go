@@ -1,0 +1,111 @@
+// Package diff aligns two texts, by block and by word, in bounded time.
+package diff
+
+import (
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// patience is how long one alignment may search. What is not aligned by then
+// counts as removed and added, which is coarse but still true.
+const patience = time.Second
+
+// match is an element that both sequences keep, by its index in each.
+type match struct{ old, new int }
+
+// common returns a longest common subsequence of two sequences.
+func common(before, after []string) []match {
+	head := 0
+	for head < len(before) && head < len(after) && before[head] == after[head] {
+		head++
+	}
+	tail := 0
+	for head+tail < min(len(before), len(after)) && before[len(before)-1-tail] == after[len(after)-1-tail] {
+		tail++
+	}
+	middle := search(before[head:len(before)-tail], after[head:len(after)-tail])
+	matches := make([]match, 0, head+len(middle)+tail)
+	for i := range head {
+		matches = append(matches, match{i, i})
+	}
+	for _, m := range middle {
+		matches = append(matches, match{head + m.old, head + m.new})
+	}
+	for i := tail; i > 0; i-- {
+		matches = append(matches, match{len(before) - i, len(after) - i})
+	}
+	return matches
+}
+
+// search runs Myers' algorithm on the elements that occur on both sides. The
+// others cannot match, and without them a rewritten text costs linear time.
+func search(before, after []string) []match {
+	if len(before) == 0 || len(after) == 0 {
+		return nil
+	}
+	symbols := alphabet(before, after)
+	oldText, oldIndex := spell(before, symbols)
+	newText, newIndex := spell(after, symbols)
+	if len(oldIndex) == 0 || len(newIndex) == 0 {
+		return nil
+	}
+	// A zero DiffTimeout turns off a heuristic that ignores the deadline.
+	engine := diffmatchpatch.DiffMatchPatch{}
+	var runs []diffmatchpatch.Diff
+	if min(len(oldIndex), len(newIndex)) == 1 || oldText == newText {
+		runs = engine.DiffMain(oldText, newText, false) // bisection needs something to split
+	} else {
+		runs = engine.DiffBisect(oldText, newText, time.Now().Add(patience))
+	}
+	var matches []match
+	i, j := 0, 0
+	for _, run := range runs {
+		length := utf8.RuneCountInString(run.Text)
+		if run.Type == diffmatchpatch.DiffEqual {
+			for k := range length {
+				matches = append(matches, match{oldIndex[i+k], newIndex[j+k]})
+			}
+		}
+		if run.Type != diffmatchpatch.DiffInsert {
+			i += length
+		}
+		if run.Type != diffmatchpatch.DiffDelete {
+			j += length
+		}
+	}
+	return matches
+}
+
+// alphabet gives a rune to each element of both sequences, for as long as there
+// are runes, and zero to the other elements of before.
+func alphabet(before, after []string) map[string]rune {
+	symbols := make(map[string]rune, len(before))
+	for _, element := range before {
+		symbols[element] = 0
+	}
+	next := rune(1)
+	for _, element := range after {
+		if symbol, shared := symbols[element]; shared && symbol == 0 && next <= unicode.MaxRune {
+			for !utf8.ValidRune(next) {
+				next++
+			}
+			symbols[element] = next
+			next++
+		}
+	}
+	return symbols
+}
+
+func spell(elements []string, symbols map[string]rune) (text string, index []int) {
+	var spelled []byte
+	for i, element := range elements {
+		if symbol := symbols[element]; symbol != 0 {
+			spelled = utf8.AppendRune(spelled, symbol)
+			index = append(index, i)
+		}
+	}
+	return string(spelled), index
+}

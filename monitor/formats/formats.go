@@ -1,0 +1,75 @@
+// Package formats tells what kind of thing a body is, and reduces every kind
+// but HTML to lines of text that can be compared.
+package formats
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+)
+
+// Line is the unit of comparison: a paragraph, a row, a value with its path.
+// The order of lines is part of the content.
+type Line struct {
+	Heading string // where the line stands: "Page 3", an entry's title. It is not compared.
+	Text    string
+	Minor   string // why a difference in this line is no news; "" for content
+	Link    string // in a feed, the address of the entry that the line is part of, as written
+}
+
+// Text is what a body says.
+type Text struct {
+	Title string
+	Lines []Line
+	Note  string // for people: why the body is compared by hash
+}
+
+// Reader reads bodies. It is safe for concurrent use.
+type Reader struct{}
+
+// NewReader returns a Reader that keeps the compiled PDF engine in cacheDir, or
+// nowhere if that is "". It starts nothing until a PDF comes.
+func NewReader(cacheDir string) *Reader {
+	return &Reader{}
+}
+
+// Close releases the PDF engine.
+func (r *Reader) Close() {}
+
+// Read reduces a body of any kind but HTML to text; jq may be nil. What can't
+// be read as text gives one line with its size and hash, and a Note. An error
+// means that the body is not the page: it is cut off, or jq finds nothing in it.
+func (r *Reader) Read(ctx context.Context, kind Kind, contentType string, body []byte, jq *JQ) (*Text, error) {
+	text, err := r.read(ctx, kind, contentType, body, jq)
+	if why, ok := errors.AsType[unreadableError](err); ok {
+		return hashed(body, "compared by hash: "+string(why)), nil
+	}
+	return text, err
+}
+
+func (r *Reader) read(ctx context.Context, kind Kind, contentType string, body []byte, jq *JQ) (*Text, error) {
+	switch {
+	// Only valid JSON is detected under another type; jq says that JSON is meant.
+	case kind == JSON, kind == Plain && jq != nil && hasPrefixFold(opening(body), "{", "["):
+		return readJSON(ctx, body, jq)
+	case kind == XML:
+		return readXML(contentType, body)
+	case kind == Plain, kind == CSV, kind == Asset && !isBinary(body):
+		return readLines(kind, contentType, body)
+	}
+	return hashed(body, "compared by hash"), nil
+}
+
+// unreadableError says why a body, though it is the page, has no text to compare.
+type unreadableError string
+
+func (e unreadableError) Error() string { return string(e) }
+
+func hashed(body []byte, note string) *Text {
+	sum := sha256.Sum256(body)
+	// In groups, so that it can be read out and is not taken for a request id.
+	digest := fmt.Sprintf("%x %x %x %x", sum[0:4], sum[4:8], sum[8:12], sum[12:16])
+	line := fmt.Sprintf("File of %d bytes, SHA-256 %s…", len(body), digest)
+	return &Text{Lines: []Line{{Text: line}}, Note: note}
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Kind is the kind of a change.
+type Kind string
+
+// The kinds of change.
+const (
+	KindNew       Kind = "new"
+	KindChanged   Kind = "changed"
+	KindRemoved   Kind = "removed"
+	KindMoved     Kind = "moved"
+	KindSitewide  Kind = "sitewide"
+	KindFailing   Kind = "failing"
+	KindRecovered Kind = "recovered"
+	KindNotice    Kind = "notice"
+)
+
+// Kinds returns every kind of change.
+func Kinds() []Kind {
+	return []Kind{KindNew, KindChanged, KindRemoved, KindMoved, KindSitewide, KindFailing, KindRecovered, KindNotice}
+}
+
+// IsHealth reports whether the kind is news of the watching itself, not of a page.
+func (k Kind) IsHealth() bool { return k == KindFailing || k == KindRecovered || k == KindNotice }
+
+// Edit is one block of text that was added, removed or altered.
+type Edit struct {
+	Heading string `json:"heading,omitempty"` // of its section
+	Old     string `json:"old,omitempty"`
+	New     string `json:"new,omitempty"`
+}
+
+// Change is one piece of news. It never alters once it is stored.
+type Change struct {
+	ID          int64
+	Kind        Kind
+	SiteID      int64
+	Site        string // the site's name
+	PageID      int64  // 0 for news of the site itself; for sitewide, one of the pages
+	FromVersion int32  // of that page; 0 where there is none
+	ToVersion   int32
+	URL         string
+	Title       string
+	DetectedAt  time.Time
+	Edits       []Edit // capped; for a new page, its opening
+	Truncated   bool
+	FromURL     string   // moved
+	Reason      string   // failing, recovered, notice; for a page, a remark such as "compared by hash"
+	Pages       int      // sitewide, failing, recovered: how many pages
+	URLs        []string // the first 100 of them
+
+	// WholeText is the whole difference, or a new page's whole text, when Edits is
+	// truncated. It is written with the change and read only where keywords need it.
+	WholeText string
+}
+
+// MarshalJSON gives the form that `check --json`, webhooks and the API share.
+func (c Change) MarshalJSON() ([]byte, error) {
+	added, removed := []string{}, []string{}
+	for _, edit := range c.Edits {
+		if edit.New != "" {
+			added = append(added, edit.New)
+		}
+		if edit.Old != "" {
+			removed = append(removed, edit.Old)
+		}
+	}
+	return json.Marshal(struct {
+		ID         int64     `json:"id"`
+		Kind       Kind      `json:"kind"`
+		Site       string    `json:"site"`
+		URL        string    `json:"url"`
+		Title      string    `json:"title"`
+		DetectedAt time.Time `json:"detected_at"`
+		Added      []string  `json:"added"`
+		Removed    []string  `json:"removed"`
+		Truncated  bool      `json:"truncated,omitempty"`
+		FromURL    string    `json:"from_url,omitempty"`
+		Reason     string    `json:"reason,omitempty"`
+		Pages      int       `json:"pages,omitempty"`
+		URLs       []string  `json:"urls,omitempty"`
+	}{c.ID, c.Kind, c.Site, c.URL, c.Title, c.DetectedAt.UTC(), added, removed, c.Truncated, c.FromURL, c.Reason, c.Pages, c.URLs})
+}
+
+// selectChanges reads what scanChange takes, from changes c joined to sites s.
+const selectChanges = `SELECT c.id, c.kind, c.site_id, s.name, c.page_id, c.from_version, c.to_version, c.url, c.title,
+	c.detected_at, c.edits, c.truncated, c.from_url, c.reason, c.pages, c.urls
+	FROM changes c JOIN sites s ON s.id = c.site_id `
+
+func scanChange(row pgx.CollectableRow) (c Change, err error) {
+	err = row.Scan(&c.ID, &c.Kind, &c.SiteID, &c.Site, &c.PageID, &c.FromVersion, &c.ToVersion, &c.URL, &c.Title,
+		&c.DetectedAt, &c.Edits, &c.Truncated, &c.FromURL, &c.Reason, &c.Pages, &c.URLs)
+	return c, err
+}
+
+// ChangesOfPasses returns the changes that pass numbers[i] of each site siteIDs[i] found, oldest first.
+func (s *Store) ChangesOfPasses(ctx context.Context, siteIDs []int64, numbers []int) ([]Change, error) {
+	return all(ctx, s, scanChange, selectChanges+`WHERE c.settlement_id = ANY (ARRAY(
+		SELECT id FROM settlements JOIN unnest($1::bigint[], $2::integer[]) AS wanted (site_id, pass) USING (site_id, pass)
+	)) ORDER BY c.id`, siteIDs, numbers)
+}
+
+// LastChangeOf returns the latest change to a page, or ErrNotFound.
+func (s *Store) LastChangeOf(ctx context.Context, pageID int64) (Change, error) {
+	return one(ctx, s, scanChange, selectChanges+`WHERE c.page_id = $1 ORDER BY c.id + 0 DESC LIMIT 1`, pageID)
+}

@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Pending is a difference that is committed and not settled yet.
+type Pending struct {
+	ID          int64
+	PageID      int64
+	Kind        Kind // new, changed, removed, or moved by a permanent redirect
+	DetectedAt  time.Time
+	FromVersion int32
+	ToVersion   int32
+	TextBefore  int64
+	TextAfter   int64
+	Target      string // where it redirects to, or its rel=canonical
+	Difference  []byte // the monitor's own
+}
+
+const pendingColumns = `page_id, kind, detected_at, from_version, to_version, text_before, text_after, target, difference`
+
+// Pending returns a site's oldest pending differences: as many as fit in about maxBytes, and at least one.
+func (s *Store) Pending(ctx context.Context, siteID int64, maxBytes int) ([]Pending, error) {
+	first, last := pageRange(siteID)
+	return all(ctx, s, pgx.RowToStructByPos[Pending], `SELECT id, `+pendingColumns+` FROM (
+			SELECT *, sum(1000 + coalesce(length(difference), 0))
+				OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
+			FROM pending WHERE page_id BETWEEN $1 AND $2
+		) p WHERE coalesce(before, 0) < $3 ORDER BY id`, first, last, maxBytes)
+}
+
+// Settlement turns pending differences into changes.
+type Settlement struct {
+	At      time.Time
+	Settled []int64   // the pending differences that it ends
+	Demoted []Version // versions found to be minor after all, with the reason
+	Changes []Change
+	Minor   int // differences held back since the last settlement
+}
+
+func (t *Settlement) write(ctx context.Context, tx pgx.Tx, pass *Pass) error {
+	var (
+		batch pgx.Batch
+		id    int64
+	)
+	batch.Queue(`DELETE FROM pending WHERE id = ANY ($1)`, t.Settled)
+	for _, v := range t.Demoted {
+		batch.Queue(`UPDATE versions SET minor = $3 WHERE page_id = $1 AND number = $2`, v.PageID, v.Number, v.Minor)
+	}
+	batch.Queue(`INSERT INTO settlements (site_id, pass, settled_at, changes, minor) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
+		pass.SiteID, pass.Number, t.At, len(t.Changes), t.Minor).QueryRow(func(row pgx.Row) error { return row.Scan(&id) })
+	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+		return err
+	}
+	return copyRows(ctx, tx, "changes", `settlement_id, site_id, page_id, detected_at, from_version, to_version, pages,
+		truncated, kind, url, title, from_url, reason, urls, edits, whole_text`, t.Changes, func(c Change) []any {
+		return []any{id, pass.SiteID, c.PageID, c.DetectedAt, c.FromVersion, c.ToVersion, c.Pages,
+			c.Truncated, string(c.Kind), c.URL, c.Title, c.FromURL, c.Reason, c.URLs, c.Edits, c.WholeText}
+	})
+}

@@ -109,12 +109,16 @@ func chooseOwner(folders ...*os.Root) (*syscall.Credential, error) {
 	}
 	for _, name := range []string{"whatsnew", "postgres", "nobody"} {
 		if account, err := user.Lookup(name); err == nil {
-			uid, uidErr := strconv.ParseUint(account.Uid, 10, 32)
-			gid, gidErr := strconv.ParseUint(account.Gid, 10, 32)
-			return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr)
+			return credentialOf(account)
 		}
 	}
 	return nil, errors.New("PostgreSQL does not run as root and there is no other account for it; add one with `useradd --system whatsnew`")
+}
+
+func credentialOf(account *user.User) (*syscall.Credential, error) {
+	uid, uidErr := strconv.ParseUint(account.Uid, 10, 32)
+	gid, gidErr := strconv.ParseUint(account.Gid, 10, 32)
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, errors.Join(uidErr, gidErr)
 }
 
 // give hands a file that root made to the owner.

@@ -1,0 +1,123 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"whatsnew/monitor"
+	"whatsnew/monitor/scope"
+)
+
+// maxNameLength keeps a name, in bytes, well within what a database index takes.
+const maxNameLength = 500
+
+// name reads the name of a site or subscription.
+func (v value) name(into *string) {
+	v.refuseLostValue()
+	written, ok := v.written()
+	if hasVariable(written) {
+		v.fail("a name is stored and shown, so it can't come from a variable; write it out")
+		return
+	}
+	name, expanded := v.expand(written)
+	switch {
+	case !ok || !expanded || name == "":
+	case len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl):
+		v.fail("a name is one line of at most %d bytes; shorten it", maxNameLength)
+	default:
+		v.warnOfComment(`"` + name + `"`)
+		*into = name
+	}
+}
+
+// siteName returns the default name for an address: its host and path. A query
+// may hold a key, so it shows only as a fingerprint. The name depends on nothing
+// else, so adding a site never renames another.
+func siteName(address string) string {
+	a := splitAddress(address)
+	path, query, _ := strings.Cut(a.rest, "?")
+	name := a.host + strings.TrimSuffix(path, "/")
+	if readable := unescape(name); utf8.ValidString(readable) && !strings.ContainsFunc(readable, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		name = readable
+	}
+	const longest = 100
+	if runes := []rune(name); len(runes) > longest {
+		return string(runes[:longest]) + fingerprint(a.host+a.rest)
+	}
+	if query != "" {
+		return name + fingerprint(query)
+	}
+	return name
+}
+
+// variableDestinationName names a subscription whose destination holds a
+// variable after what is written. So the variable's value is not stored, and the
+// subscription keeps its unsent changes when a webhook's token is replaced.
+func variableDestinationName(address, hook value) string {
+	if written, _ := address.written(); hasVariable(written) {
+		return written
+	}
+	written, _ := hook.written()
+	switch variables := variablesIn(written); {
+	case len(variables) == 0:
+		return ""
+	case variables[0] == written:
+		return written
+	}
+	a := splitAddress(written)
+	return a.host + fingerprint(a.host+a.rest)
+}
+
+// fingerprint tells texts apart in 40 bits, without showing them.
+func fingerprint(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "~" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:5]))
+}
+
+// siteIndex holds the names of the file's sites, under each name in lower case and each URL.
+type siteIndex map[string][]string
+
+func indexSites(sites []monitor.Site) siteIndex {
+	index := make(siteIndex, 2*len(sites))
+	for i := range sites {
+		name, address := strings.ToLower(sites[i].Name), sites[i].URL
+		if index[name] = append(index[name], sites[i].Name); address != name {
+			index[address] = append(index[address], sites[i].Name)
+		}
+	}
+	return index
+}
+
+func (index siteIndex) matches(text string) []string {
+	text = strings.TrimSpace(text)
+	names := index[strings.ToLower(text)]
+	if slices.Contains(names, text) {
+		return []string{text}
+	}
+	if address, err := scope.Parse(text); len(names) == 0 && err == nil {
+		return index[address]
+	}
+	return names
+}
+
+// find returns the name of the site that text means, by name or by address.
+func (index siteIndex) find(text string) (string, error) {
+	switch matches := index.matches(text); {
+	case len(matches) == 1:
+		return matches[0], nil
+	case len(matches) > 1:
+		return "", fmt.Errorf("%q could be the site %q or %q; write the name exactly", text, matches[0], matches[1])
+	}
+	names := slices.Concat(slices.Collect(maps.Values(index))...)
+	slices.Sort(names)
+	if near := nearest(text, slices.Compact(names)); near != "" {
+		return "", fmt.Errorf("this file has no site named %q (did you mean %q?)", text, near)
+	}
+	return "", fmt.Errorf("this file has no site named %q; write a site's name or its url", text)
+}

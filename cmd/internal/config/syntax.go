@@ -1,0 +1,165 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	encunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+)
+
+// parse returns the file's one YAML document, or nil if it is empty or malformed.
+func (r *reader) parse(data []byte) *yaml.Node {
+	data, _, err := transform.Bytes(encunicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	if err != nil {
+		r.failAt(0, "the file is not text (%v); save it as UTF-8", err)
+		return nil
+	}
+	r.lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
+	if !r.checkCharacters() {
+		return nil
+	}
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root
+		case err != nil:
+			r.explainSyntax(err)
+			return nil
+		case len(document.Content) == 0 || isNull(document.Content[0]):
+		case root == nil:
+			root = document.Content[0]
+		default:
+			r.failAt(document.Line, `a second YAML document starts here; remove the "---" (for a urlwatch file, run whatsnew import)`)
+			return root
+		}
+	}
+}
+
+// checkCharacters finds what the YAML parser refuses without a line, or misreads.
+func (r *reader) checkCharacters() bool {
+	for i, line := range r.lines {
+		text := strings.TrimLeft(line, " \t")
+		first, _ := utf8.DecodeRuneInString(text)
+		switch {
+		case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
+			r.failAt(i+1, "the file is not UTF-8 text; save it as UTF-8")
+		case strings.ContainsFunc(line, func(c rune) bool { return unicode.IsControl(c) && c != '\t' }):
+			r.failAt(i+1, "the line holds a control character; remove it")
+		case unicode.IsSpace(first):
+			r.failAt(i+1, "the line is indented with a special space (%U), as text copied from a web page can be; use ordinary spaces", first)
+		default:
+			continue
+		}
+		return false
+	}
+	return true
+}
+
+// explainSyntax turns a YAML error into advice. The parser often names the line
+// on which the enclosing block starts, so the cause is sought from there on.
+// Lines are not quoted, as they may hold passwords.
+func (r *reader) explainSyntax(err error) {
+	cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+	if rest, ok := strings.CutPrefix(cause, "line "); ok {
+		number, after, _ := strings.Cut(rest, ": ")
+		line, _ = strconv.Atoi(number)
+		cause = after
+	}
+	if rest, ok := strings.CutPrefix(cause, "unknown anchor '"); ok {
+		alias, _, _ := strings.Cut(rest, "'")
+		for i, text := range r.lines {
+			if strings.Contains(text, "*"+alias) {
+				r.failAt(i+1, "a value that starts with * needs quotes, unless it names an anchor (&name) above it")
+				return
+			}
+		}
+	}
+	hints := syntaxHints()
+	for i := max(line, 1) - 1; i < len(r.lines); i++ {
+		if strings.HasPrefix(strings.TrimSpace(r.lines[i]), "#") {
+			continue
+		}
+		for _, hint := range hints {
+			if match := hint.line.FindStringSubmatchIndex(r.lines[i]); match != nil && strings.Contains(cause, hint.cause) {
+				r.failAt(i+1, "%s", hint.line.ExpandString(nil, hint.advice, r.lines[i], match))
+				return
+			}
+		}
+	}
+	r.failAt(r.firstBadLine(line, err), "this is not valid YAML (%s); check the indentation and the quotes here", cause)
+}
+
+// firstBadLine finds the line with which the file first gives this error.
+func (r *reader) firstBadLine(from int, want error) int {
+	low, high := max(from, 1), len(r.lines)
+	for low < high {
+		middle := (low + high) / 2
+		var node yaml.Node
+		if fmt.Sprint(yaml.Unmarshal([]byte(strings.Join(r.lines[:middle], "\n")+"\n"), &node)) == want.Error() {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return low
+}
+
+type syntaxHint struct {
+	cause  string // part of the parser's error; "" for any
+	line   *regexp.Regexp
+	advice string
+}
+
+func syntaxHints() []syntaxHint {
+	// unquoted matches a line up to where an unquoted value starts.
+	const unquoted = `^(?:[^"'#]|"[^"]*"|'[^']*')*?(?:: +|^ *- +|[\[,] *)`
+	hint := func(cause, line, advice string) syntaxHint {
+		return syntaxHint{cause, regexp.MustCompile(line), advice}
+	}
+	return []syntaxHint{
+		hint("", `^ *\t\s*[^\s#"{}\[\]]`, "the line is indented with a tab; YAML needs spaces"),
+		hint("", `(?i)^[ -]*schedule: +([@*][^#]*?) *(?:#.*)?$`, `this schedule needs quotes; write schedule: "$1"`),
+		hint("", unquoted+"([@%`])", "a value that starts with $1 needs quotes"),
+		hint("", unquoted+`\*(?:[^\w-]|$)`, "a value that starts with * needs quotes"),
+		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?(\$\{\w+\})`, `inside [ ] or { }, a value with $1 needs quotes`),
+		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?([#?])`, `inside [ ] or { }, a value with $1 needs quotes`),
+		hint("escape", `"[^"]*\\[^"\\/nt]`, `inside double quotes a backslash starts an escape; use single quotes, as in 'Seen by \d+'`),
+		hint("hexdecimal", `"[^"]*\\[xuU]`, `inside double quotes a backslash starts an escape; use single quotes`),
+		hint("mapping values", `^[ -]*\w+: +[^"'{\[#][^#]*?:(?: |$)`, `a value with ": " in it needs quotes`),
+		hint("", `^[ -]*([A-Za-z_]+):(?:[^\s/]|/[^/])`, `write a space after "$1:"`),
+		hint("", `^ *-[A-Za-z]`, `write a space after the "-"`),
+	}
+}
+
+// commentAfter returns the "#word" that follows an unquoted or missing value,
+// where YAML sees a comment but a selector or password may have been meant.
+func (r *reader) commentAfter(node *yaml.Node) string {
+	if node.Kind != yaml.ScalarNode || node.Style != 0 || node.Line < 1 || node.Line > len(r.lines) {
+		return ""
+	}
+	line := r.lines[node.Line-1]
+	if node.Value == "" && strings.HasSuffix(strings.TrimSpace(line), ":") && node.Line < len(r.lines) {
+		// The value may have been put on the next line, further in than its key.
+		if next := r.lines[node.Line]; strings.Index(next, "#") > len(line)-len(strings.TrimLeft(line, " -")) && len(strings.Fields(next)) == 1 {
+			line += next
+		}
+	}
+	before, comment, ok := strings.Cut(strings.ReplaceAll(line, "\t", " "), " #")
+	first, _ := utf8.DecodeRuneInString(comment)
+	if !ok || comment == "" || unicode.IsSpace(first) || first == '#' || !strings.HasSuffix(strings.TrimSpace(before), node.Value) {
+		return ""
+	}
+	return "#" + strings.TrimSpace(comment)
+}

@@ -1,0 +1,113 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// piece is a stretch of a value: literal text, or the name of a variable.
+type piece struct {
+	text     string
+	variable bool
+}
+
+// pieces splits a value at each ${NAME}. $${ stands for a literal ${.
+func pieces(text string) ([]piece, error) {
+	var all []piece
+	for {
+		before, after, found := strings.Cut(text, "${")
+		inside, rest, closed := strings.Cut(after, "}")
+		name := strings.TrimSpace(inside)
+		switch {
+		case !found:
+			return append(all, piece{text: text}), nil
+		case strings.HasSuffix(before, "$"):
+			all, text = append(all, piece{text: before + "{"}), after
+		case !closed || !isVariableName(name):
+			return nil, errors.New("a variable is written ${NAME}, with letters, digits, _, - and . and no default; for a literal ${ write $${")
+		default:
+			all, text = append(all, piece{text: before}, piece{text: name, variable: true}), rest
+		}
+	}
+}
+
+func isVariableName(name string) bool {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
+	return strings.IndexAny(name, letters) == 0 && strings.Trim(name, letters+"0123456789-.") == ""
+}
+
+// variablesIn returns each ${NAME} of a value.
+func variablesIn(text string) []string {
+	if !strings.Contains(text, "${") {
+		return nil
+	}
+	all, _ := pieces(text)
+	var names []string
+	for _, p := range all {
+		if p.variable {
+			names = append(names, placeholder(p.text))
+		}
+	}
+	return names
+}
+
+func hasVariable(text string) bool { return len(variablesIn(text)) > 0 }
+
+func placeholder(name string) string { return "${" + name + "}" }
+
+// Literal returns text written so that a configuration file reads it unchanged.
+func Literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
+
+// expand replaces each ${NAME} by its value.
+func (v value) expand(text string) (string, bool) {
+	return v.substitute(text, func(_, _, value string) string { return value })
+}
+
+// substitute replaces each ${NAME} by what replace makes of it, given the result so far.
+func (v value) substitute(text string, replace func(before, name, value string) string) (result string, ok bool) {
+	if !strings.Contains(text, "${") {
+		return text, true
+	}
+	all, err := pieces(text)
+	if err != nil {
+		v.fail("%v", err)
+		return "", false
+	}
+	var out strings.Builder
+	ok = true
+	for _, p := range all {
+		if !p.variable {
+			out.WriteString(p.text)
+		} else if v.r.remote {
+			v.fail("%s is for the configuration file only; put the site there, or write the value itself", placeholder(p.text))
+			ok = false
+		} else if value, err := lookup(p.text); err != nil {
+			v.unavailable("%v", err)
+			ok = false
+		} else {
+			out.WriteString(replace(out.String(), p.text, value))
+		}
+	}
+	return out.String(), ok
+}
+
+// lookup finds a variable in the environment, else among the systemd credentials.
+func lookup(name string) (string, error) {
+	if value, ok := os.LookupEnv(name); ok {
+		return strings.TrimRight(value, "\r\n"), nil
+	}
+	if dir := os.Getenv("CREDENTIALS_DIRECTORY"); dir != "" {
+		data, err := readFile(filepath.Join(dir, name))
+		if err == nil {
+			return strings.TrimRight(string(data), "\r\n"), nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("can't read the systemd credential %s: %w", name, err)
+		}
+	}
+	return "", fmt.Errorf("%s is not set; put it in the environment, or in a systemd credential of that name", placeholder(name))
+}

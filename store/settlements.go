@@ -53,6 +53,9 @@ func (t *Settlement) write(ctx context.Context, tx pgx.Tx, pass *Pass) error {
 	}
 	batch.Queue(`INSERT INTO settlements (site_id, pass, settled_at, changes, minor) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
 		pass.SiteID, pass.Number, t.At, len(t.Changes), t.Minor).QueryRow(func(row pgx.Row) error { return row.Scan(&id) })
+	if len(t.Changes) > 0 {
+		queueOwed(&batch, pass.SiteID)
+	}
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return err
 	}

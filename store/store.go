@@ -19,6 +19,9 @@ const (
 	lockSites
 	lockHost
 	lockProcess
+	lockSubscriptions
+	lockDelivery
+	lockSignups
 )
 
 // minPoolSize lets passes, deliveries and the web server overlap on a small machine.

@@ -1,0 +1,67 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// DeliveryStatus says where a subscription's deliveries stand.
+type DeliveryStatus struct {
+	ID      int64
+	Source  Source
+	Name    string
+	Left    bool
+	NextAt  *time.Time // when its schedule fires
+	Waiting int        // changes of its sites that are in no digest yet, before kinds and keywords
+	Pending int        // digests
+	Failed  int        // digests
+
+	Cause         string     // why its first pending digest, or else its last failed one, was not sent
+	NextAttemptAt *time.Time // of its first pending digest
+	LastSentAt    *time.Time
+}
+
+// DeliveryStatus returns the status of every stored subscription, oldest first.
+func (s *Store) DeliveryStatus(ctx context.Context) ([]DeliveryStatus, error) {
+	return all(ctx, s, pgx.RowToStructByPos[DeliveryStatus], `SELECT s.id, source, name, left_by IS NOT DISTINCT FROM recipient, next_at,
+			coalesce(waiting, 0), coalesce(pending, 0), coalesce(failed, 0),
+			coalesce(nullif(pending_cause, ''), failed_cause, ''), next_attempt_at,
+			(SELECT attempted_at FROM digests WHERE subscription_id = s.id AND state = 'sent' ORDER BY id DESC LIMIT 1)
+		FROM subscriptions s
+		LEFT JOIN (
+			SELECT subscription_id AS id, sum(changes) AS waiting
+			FROM owed JOIN settlements ON id = settlement_id GROUP BY 1) o USING (id)
+		LEFT JOIN (
+			SELECT subscription_id AS id,
+				count(*) FILTER (WHERE state = 'pending') AS pending, count(*) FILTER (WHERE state = 'failed') AS failed,
+				(array_agg(cause ORDER BY id) FILTER (WHERE state = 'pending'))[1] AS pending_cause,
+				(array_agg(cause ORDER BY id DESC) FILTER (WHERE state = 'failed'))[1] AS failed_cause,
+				(array_agg(next_attempt_at ORDER BY id) FILTER (WHERE state = 'pending'))[1] AS next_attempt_at
+			FROM digests WHERE state <> 'sent' GROUP BY 1) d USING (id)
+		ORDER BY s.id`)
+}
+
+// LoggedDigest is a line of the delivery log.
+type LoggedDigest struct {
+	Digest
+	Subscription string
+}
+
+// LogQuery chooses a page of the delivery log.
+type LogQuery struct {
+	SubscriptionID int64 // 0: all
+	Unsent         bool  // only pending and failed digests
+	Before         int64 // the last ID of the previous page; 0: start with the newest
+	Limit          int
+}
+
+// DeliveryLog returns digests, newest first.
+func (s *Store) DeliveryLog(ctx context.Context, q LogQuery) ([]LoggedDigest, error) {
+	// Planned anew each time, so that the conditions that are off do not hide the indexes.
+	return all(ctx, s, pgx.RowToStructByPos[LoggedDigest], `SELECT `+digestColumns+`, NULL::bigint[], s.name
+		FROM digests d JOIN subscriptions s ON s.id = d.subscription_id
+		WHERE ($1::bigint = 0 OR s.id = $1) AND (NOT $2 OR state <> 'sent') AND ($3::bigint = 0 OR d.id < $3)
+		ORDER BY d.id DESC LIMIT $4`, pgx.QueryExecModeDescribeExec, q.SubscriptionID, q.Unsent, q.Before, q.Limit)
+}

@@ -7,6 +7,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strconv"
+
+	"whatsnew/monitor/formats/pdf"
 )
 
 // Line is the unit of comparison: a paragraph, a row, a value with its path.
@@ -26,16 +29,20 @@ type Text struct {
 }
 
 // Reader reads bodies. It is safe for concurrent use.
-type Reader struct{}
+type Reader struct {
+	pdf *pdf.Engine
+}
 
 // NewReader returns a Reader that keeps the compiled PDF engine in cacheDir, or
 // nowhere if that is "". It starts nothing until a PDF comes.
 func NewReader(cacheDir string) *Reader {
-	return &Reader{}
+	return &Reader{pdf: pdf.NewEngine(cacheDir)}
 }
 
 // Close releases the PDF engine.
-func (r *Reader) Close() {}
+func (r *Reader) Close() {
+	r.pdf.Close()
+}
 
 // Read reduces a body of any kind but HTML to text; jq may be nil. What can't
 // be read as text gives one line with its size and hash, and a Note. An error
@@ -53,12 +60,29 @@ func (r *Reader) read(ctx context.Context, kind Kind, contentType string, body [
 	// Only valid JSON is detected under another type; jq says that JSON is meant.
 	case kind == JSON, kind == Plain && jq != nil && hasPrefixFold(opening(body), "{", "["):
 		return readJSON(ctx, body, jq)
+	case kind == PDF:
+		return r.readPDF(ctx, body)
 	case kind == XML:
 		return readXML(contentType, body)
 	case kind == Plain, kind == CSV, kind == Asset && !isBinary(body):
 		return readLines(kind, contentType, body)
 	}
 	return hashed(body, "compared by hash"), nil
+}
+
+func (r *Reader) readPDF(ctx context.Context, body []byte) (*Text, error) {
+	document, err := r.pdf.Read(ctx, body)
+	if why, ok := errors.AsType[pdf.UnreadableError](err); ok {
+		return nil, unreadableError(why)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var out collector
+	for _, paragraph := range document.Paragraphs {
+		out.add(Line{Heading: "Page " + strconv.Itoa(paragraph.Page), Text: paragraph.Text})
+	}
+	return out.text(shorten(clean(document.Title)))
 }
 
 // unreadableError says why a body, though it is the page, has no text to compare.

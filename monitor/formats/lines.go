@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/net/html/charset"
+
+	"whatsnew/monitor/discover"
 )
 
 // Limits on what one body may become. Past them it is compared by hash.
@@ -50,7 +51,7 @@ func readLines(kind Kind, contentType string, body []byte) (*Text, error) {
 	var out collector
 	var heading string
 	isBreak := func(r rune) bool { return r == '\n' || r == '\r' }
-	for line := range strings.FieldsFuncSeq(string(utf8Of(body, contentType)), isBreak) {
+	for line := range strings.FieldsFuncSeq(string(discover.UTF8(body, contentType)), isBreak) {
 		if kind == CSV {
 			// Tabs are white space elsewhere, but here they say which column a value is in.
 			line = strings.ReplaceAll(line, "\t", " | ")
@@ -63,12 +64,6 @@ func readLines(kind Kind, contentType string, body []byte) (*Text, error) {
 		}
 	}
 	return out.text("")
-}
-
-func utf8Of(body []byte, contentType string) []byte {
-	e, _, _ := charset.DetermineEncoding(body, contentType)
-	b, _ := e.NewDecoder().Bytes(body)
-	return b
 }
 
 // clean gives valid UTF-8 without control characters and with single spaces.

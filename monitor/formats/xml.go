@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/charset"
+
+	"whatsnew/monitor/discover"
 )
 
 // node is an XML element or, with no name, a run of text. Names are local:
@@ -53,7 +55,7 @@ func newXMLDecoder(contentType string, body []byte) *xml.Decoder {
 	_, parameters, _ := mime.ParseMediaType(contentType)
 	reader := charset.NewReaderLabel
 	if parameters["charset"] != "" || hasPrefixFold(body, byteOrderMark, "\xff\xfe", "\xfe\xff") {
-		body = utf8Of(body, contentType)
+		body = discover.UTF8(body, contentType)
 		reader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(body))

@@ -1,0 +1,153 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html/atom"
+)
+
+// markConsent finds consent dialogs by what they say: they open on cookies and
+// have a button to accept them, and they lie apart from the page's text.
+func (l *layout) markConsent() {
+	const opening, mostDialogs = 3, 20
+	found := 0
+	for i := range l.blocks {
+		b := &l.blocks[i]
+		if b.Surroundings != "" || !isAcceptance(b) {
+			continue
+		}
+		if found++; found > mostDialogs {
+			return
+		}
+		var dialog *part
+		for p := b.part; p.parent != nil && !p.has(holdsMain) && !l.holdsTitle(p); p = p.parent {
+			if l.isBulk(p) && (l.title < 0 || p.hint != namedConsent && p.end > l.title && l.inMain[p.start] == l.inMain[l.title]) {
+				break
+			}
+			start := part{start: p.start, end: min(p.start+opening, p.end)}
+			apart := p.hint == namedConsent && !l.any(p, isLongProse) || l.atEdge(p) && !l.inContent(p)
+			if apart && !p.isSection() && l.any(&start, mentionsCookies) {
+				dialog = p
+			}
+		}
+		if dialog != nil {
+			l.mark(dialog, Consent)
+		}
+	}
+}
+
+// markOutsideMain believes a main element that holds a fair share of the text.
+func (l *layout) markOutsideMain() {
+	inside, first := 0, int32(-1)
+	for i, in := range l.inMain {
+		if in {
+			inside += int(l.text[i+1] - l.text[i])
+			if first < 0 {
+				first = int32(i)
+			}
+		}
+	}
+	if inside*5 <= l.text.total() {
+		return
+	}
+	for _, p := range l.parts {
+		if p.has(holdsMain) || l.inMain[p.start] || p.parent.parent != nil && !p.parent.has(holdsMain) {
+			continue
+		}
+		// The heading may stand above main, and a stray end tag may close main early.
+		hero := l.title >= 0 && l.title < p.end && p.end <= first
+		spilled := p.hint == noHint && !p.has(holdsButton|holdsField) && l.own.of(p)*10 >= l.text.of(p)*8 && l.any(p, (*Block).isProse)
+		if !hero && !spilled {
+			l.mark(p, Outside)
+		}
+	}
+}
+
+// markLines judges single blocks by what they say.
+func (l *layout) markLines() {
+	for i := range l.blocks {
+		switch b := &l.blocks[i]; {
+		case b.Surroundings != "" || int32(i) == l.title:
+		case isPager(b):
+			b.Surroundings = Navigation
+		case isCommand(b) && !hasFile(b):
+			b.Surroundings = Controls
+		case isWidgetLine(b) && b.part.atom != atom.Li && b.part.atom != atom.Tr && (hasLetters(b.Text, 8) || b.part.atom != atom.P):
+			b.Surroundings = Widget
+		}
+	}
+	l.measure()
+}
+
+// markEdges deals with what lies beyond the header and the footer, where pages
+// put announcements and scripts leave their scaffolding.
+func (l *layout) markEdges() {
+	for i := len(l.blocks) - 1; i >= 0; i-- {
+		rest := part{start: int32(i), end: int32(len(l.blocks))}
+		if b := &l.blocks[i]; l.own.of(&rest)*5 > l.own.total() || rest.start <= l.title {
+			break
+		} else if b.Surroundings == Footer && !l.any(&rest, hasPrice) && !l.any(&rest, isLongProse) {
+			l.mark(&rest, Footer)
+			break
+		} else if b.Surroundings == "" && !l.inMain[i] && len(b.Text) < 200 && isCopyright(b) && rest.size() < 6 {
+			b.Surroundings = Footer
+		}
+	}
+	const mostBanner = 400
+	for i := range l.blocks {
+		top := part{end: int32(i)}
+		if l.text.of(&top) > mostBanner || l.title >= 0 && top.end > l.title || l.own.of(&top)*5 > l.own.total() {
+			break
+		}
+		if s := l.blocks[i].Surroundings; (s == Header || s == Navigation) && l.text.of(&top) > 0 && l.any(&top, hasLink) && !l.any(&top, hasFile) {
+			l.mark(&top, Banner)
+			break
+		}
+	}
+	for i := range l.blocks {
+		b := &l.blocks[i]
+		own := part{start: int32(i), end: int32(i + 1)}
+		if b.Surroundings == "" && isLinkBar(b) && l.atEdge(&own) && l.own.total() > 2*len(b.Text) {
+			b.Surroundings = Navigation
+		}
+	}
+	l.measure()
+}
+
+// isLinkBar knows "Home | About | Contact".
+func isLinkBar(b *Block) bool {
+	if len(b.Links) < 3 || b.IsHeading {
+		return false
+	}
+	rest := b.Text
+	for _, link := range b.Links {
+		if len(link.Text) > 30 || hasDigit(link.Text) {
+			return false
+		}
+		rest = strings.Replace(rest, link.Text, "", 1)
+	}
+	return !hasLetters(rest, 12) && !hasDigit(rest) && !strings.Contains(rest, ",") && !hasFile(b)
+}
+
+// markFringe finds the smallest part that holds the heading and nearly all of a
+// page's prose. A page with little prose has no such body, and so no fringe.
+func (l *layout) markFringe() {
+	const leastProse = 3
+	var body *part
+	for _, p := range l.parts {
+		if l.own.of(p)*10 >= l.own.total()*8 && !p.isSection() && p.size() > leastProse {
+			body = p
+		}
+	}
+	if body == nil || l.count(body, (*Block).isProse) < leastProse {
+		return
+	}
+	start := body.start
+	if l.title >= 0 {
+		start = min(start, l.title)
+	}
+	for i := range int32(len(l.blocks)) {
+		b := &l.blocks[i]
+		b.Fringe = b.Surroundings == "" && (i < start || i >= body.end) && !l.isAlarm(b)
+	}
+}

@@ -96,6 +96,7 @@ CREATE TABLE versions (
     minor        text NOT NULL, -- why its difference was not news; empty if it was
     PRIMARY KEY (page_id, number)
 );
+CREATE INDEX versions_minor ON versions (page_id) WHERE minor <> '';
 
 -- A body outlives its version for as long as another is compressed against it.
 CREATE TABLE bodies (

@@ -22,6 +22,7 @@ const (
 	lockSubscriptions
 	lockDelivery
 	lockSignups
+	lockPrune
 )
 
 // minPoolSize lets passes, deliveries and the web server overlap on a small machine.
@@ -35,13 +36,10 @@ type Store struct {
 
 // Open connects to the database at url and brings its schema up to date.
 func Open(ctx context.Context, url string) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	config, err := parseAddress(url)
 	if err != nil {
-		// The parser's own message quotes the address, and may fail to mask the password.
-		return nil, errors.New("`database` is not a PostgreSQL address; write it as postgres://user:password@host/name")
+		return nil, err
 	}
-	config.MaxConns = max(config.MaxConns, minPoolSize)
-	tune(config.ConnConfig)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to the database: %w", err)
@@ -52,6 +50,17 @@ func Open(ctx context.Context, url string) (*Store, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func parseAddress(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's own message quotes the address, and may fail to mask the password.
+		return nil, errors.New("`database` is not a PostgreSQL address; write it as postgres://user:password@host/name")
+	}
+	config.MaxConns = max(config.MaxConns, minPoolSize)
+	tune(config.ConnConfig)
+	return config, nil
 }
 
 // Close gives up the store's locks and connections.

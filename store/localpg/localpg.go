@@ -95,8 +95,8 @@ func (s *Server) Tool(ctx context.Context, name string, args ...string) (*exec.C
 	if err := s.findPrograms(ctx); err != nil {
 		return nil, s.describe(err)
 	}
-	cmd := s.home.command(ctx, s.program(name), append([]string{"--dbname", database}, args...)...)
-	cmd.Env = append(cmd.Env, "PGHOST="+inheritedHome, "PGPORT="+port, "PGUSER="+superuser)
+	cmd := s.home.command(ctx, s.program(name), args...)
+	cmd.Env = append(cmd.Env, "PGHOST="+inheritedHome, "PGPORT="+port, "PGUSER="+superuser, "PGDATABASE="+database)
 	return cmd, nil
 }
 

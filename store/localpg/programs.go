@@ -46,19 +46,26 @@ func defaultSource() source {
 	return source{installed: installed, shared: "/var/cache/whatsnew-postgresql", mirror: os.Getenv("WHATSNEW_POSTGRES_MIRROR")}
 }
 
-// ClientTool finds the newest installed copy of a client program such as pg_dump, for a
-// server that is not the private one.
-func ClientTool(name string) (string, error) {
-	if path, err := exec.LookPath(name); err == nil {
-		return path, nil
-	}
-	for _, bin := range slices.Backward(glob(defaultSource().installed)) {
-		if path, err := exec.LookPath(filepath.Join(bin, name)); err == nil {
-			return path, nil
+// FindClient finds a client program, such as pg_dump, for a server that is not the private
+// one. It must be no older than the server, and works best if it is no newer.
+func FindClient(name string, major int) (string, error) {
+	// Debian keeps each version apart, and the program on PATH picks one by its local clusters.
+	for _, bin := range glob(defaultSource().installed) {
+		if version, err := majorInPath(bin); err == nil && version >= major {
+			if path, err := exec.LookPath(filepath.Join(bin, name)); err == nil {
+				return path, nil
+			}
 		}
 	}
-	return "", fmt.Errorf("%s is not installed; install PostgreSQL's client programs (Debian and Ubuntu: apt install postgresql-client)", name)
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", fmt.Errorf("%[1]s is not installed; install the client programs of PostgreSQL %[2]d "+
+			"(Debian and Ubuntu: apt install postgresql-client-%[2]d)", name, major)
+	}
+	return path, nil
 }
+
+func majorInPath(bin string) (int, error) { return strconv.Atoi(filepath.Base(filepath.Dir(bin))) }
 
 func (s *Server) program(name string) string { return filepath.Join(s.bin, name) }
 
@@ -123,7 +130,7 @@ func (s *Server) usable(ctx context.Context, folders []string) map[int]string {
 func (s *Server) version(ctx context.Context, bin string) (int, error) {
 	// Debian's layout names the version, which saves every command a process.
 	server := filepath.Join(bin, "postgres")
-	if major, err := strconv.Atoi(filepath.Base(filepath.Dir(bin))); err == nil {
+	if major, err := majorInPath(bin); err == nil {
 		_, err = os.Stat(server)
 		return major, err
 	}

@@ -1,0 +1,72 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+)
+
+// BackupMagic is how every backup begins: it is an archive in pg_dump's custom format.
+const BackupMagic = "PGDMP"
+
+// Tool prepares a PostgreSQL client program, told by its environment which database to use.
+type Tool func(ctx context.Context, name string, args ...string) (*exec.Cmd, error)
+
+// Backup writes the whole database, as of one moment, while others go on using it. It
+// neither needs nor changes the schema, so it can be run before an upgrade or after one.
+func Backup(ctx context.Context, tool Tool, out io.Writer) error {
+	// Jobs and leadership belong to running daemons, which make them anew.
+	return tool.run(ctx, nil, out, "pg_dump", "--format=custom", "--compress=1",
+		"--exclude-table-data=*.river_job", "--exclude-table-data=*.river_leader", "--exclude-table-data=*.river_queue")
+}
+
+// Restore loads a backup into the database at url, all of it or none, and migrates it.
+// It refuses a database that has data.
+func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) error {
+	var contents bytes.Buffer
+	if err := tool.run(ctx, backup, &contents, "pg_restore", "--list"); err != nil {
+		return err
+	}
+	if !bytes.Contains(contents.Bytes(), []byte(" goose_db_version ")) || !bytes.Contains(contents.Bytes(), []byte(" settlements ")) {
+		return errors.New("it is a PostgreSQL dump, but not of a whatsnew database")
+	}
+	if _, err := backup.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	if err := vacate(ctx, url); err != nil {
+		return err
+	}
+	// An empty --dbname makes pg_restore connect, to the database that its environment names.
+	err := tool.run(ctx, backup, nil, "pg_restore", "--dbname=", "--single-transaction", "--no-owner", "--no-privileges",
+		"--no-comments", "--no-tablespaces")
+	if err != nil {
+		return fmt.Errorf("nothing was restored: %w", err)
+	}
+	s, err := Open(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	_, err = s.pool.Exec(ctx, `ANALYZE`) // a dump holds no statistics for the planner
+	return err
+}
+
+func (t Tool) run(ctx context.Context, in io.Reader, out io.Writer, name string, args ...string) error {
+	cmd, err := t(ctx, name, append(args, "--no-password")...)
+	if err != nil {
+		return err
+	}
+	var said bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, &said
+	if err = cmd.Run(); err == nil {
+		return nil
+	}
+	if said.Len() > 0 {
+		return errors.New(string(bytes.TrimSpace(said.Bytes())))
+	}
+	return fmt.Errorf("%s: %w", filepath.Base(cmd.Path), err)
+}

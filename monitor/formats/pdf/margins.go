@@ -33,11 +33,7 @@ func takeRunning(pages []page) []Paragraph {
 	for i, p := range pages {
 		margins[i] = marginLines(p.lines)
 	}
-	for i := range margins {
-		for j := range margins[i] {
-			dropPageNumber(margins, i, &margins[i][j])
-		}
-	}
+	dropPageNumbers(margins)
 	markRepeats(margins)
 
 	var said []Paragraph
@@ -139,6 +135,26 @@ func nearby(margins [][]marginLine, page int, f func(distance int, other marginL
 			if other != page {
 				f(other-page, m)
 			}
+		}
+	}
+}
+
+func dropPageNumbers(margins [][]marginLine) {
+	// A header may hold a chapter's number too, in step for a page or two. The
+	// page number is the one that keeps its distance from the page count longest.
+	votes := make(map[int]int)
+	for i := range margins {
+		for _, m := range margins[i] {
+			for _, number := range m.numbers {
+				votes[number.value-i]++
+			}
+		}
+	}
+	for i := range margins {
+		for j := range margins[i] {
+			m := &margins[i][j]
+			slices.SortStableFunc(m.numbers, func(a, b pageNumber) int { return votes[b.value-i] - votes[a.value-i] })
+			dropPageNumber(margins, i, m)
 		}
 	}
 }

@@ -37,7 +37,8 @@ type line struct {
 	size        float64
 }
 
-func readPages(engine pdfium.Pdfium, file []byte) (title string, pages []page, err error) {
+// readPages calls progress before each page.
+func readPages(engine pdfium.Pdfium, file []byte, progress func()) (title string, pages []page, err error) {
 	opened, err := engine.OpenDocument(&requests.OpenDocument{File: &file})
 	if err != nil {
 		return "", nil, err
@@ -48,6 +49,7 @@ func readPages(engine pdfium.Pdfium, file []byte) (title string, pages []page, e
 	}
 	size := 0
 	for index := range count.PageCount {
+		progress()
 		reader := pageReader{engine, requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: index}}}
 		p, length, err := reader.read()
 		if err != nil {

@@ -30,7 +30,8 @@ const (
 	maxDocuments = 2 // read at once
 	maxMemory    = 512 << 20
 	maxText      = 64 << 20
-	readTimeout  = 2 * time.Minute
+	pageTimeout  = 20 * time.Second
+	readTimeout  = 10 * time.Minute
 	idleTime     = 20 * time.Second
 )
 
@@ -61,8 +62,8 @@ type Paragraph struct {
 
 // Engine reads documents. It is safe for concurrent use.
 type Engine struct {
-	shared  *ondemand.Shared[pdfium.Pool]
-	timeout time.Duration
+	shared      *ondemand.Shared[pdfium.Pool]
+	pageTimeout time.Duration
 }
 
 // NewEngine returns an Engine that starts on demand and stops when idle. It
@@ -81,7 +82,7 @@ func NewEngine(cacheDir string) *Engine {
 		// A cache that can't be used costs a few seconds, and no document.
 		return compile(ctx, wazero.NewCompilationCache())
 	}
-	return &Engine{shared: ondemand.New(maxDocuments, idleTime, start), timeout: readTimeout}
+	return &Engine{shared: ondemand.New(maxDocuments, idleTime, start), pageTimeout: pageTimeout}
 }
 
 func compile(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pool, func(), error) {
@@ -96,6 +97,7 @@ func compile(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pool, f
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 			WithCompilationCache(cache).
 			WithMemoryLimitPages(maxMemory / wasmPage).
+			// Also what lets the garbage collector stop a long call; without it the whole process would wait.
 			WithCloseOnContextDone(true),
 	})
 	if err != nil {
@@ -123,8 +125,11 @@ func (e *Engine) Read(ctx context.Context, file []byte) (*Document, error) {
 		if err != nil {
 			return fmt.Errorf("the PDF engine %w: %w", ondemand.ErrBroken, err)
 		}
-		ctx, cancel := context.WithTimeoutCause(ctx, e.timeout, errSlow)
+		ctx, cancel := context.WithTimeoutCause(ctx, readTimeout, errSlow)
 		defer cancel()
+		ctx, abandon := context.WithCancelCause(ctx)
+		watchdog := time.AfterFunc(e.pageTimeout, func() { abandon(errSlow) })
+		defer watchdog.Stop()
 
 		// Killing the instance interrupts a call that hangs, and frees all that it holds.
 		killed := make(chan struct{})
@@ -132,7 +137,7 @@ func (e *Engine) Read(ctx context.Context, file []byte) (*Document, error) {
 			_ = instance.Kill()
 			close(killed)
 		})
-		title, pages, err = readPages(instance, file)
+		title, pages, err = readPages(instance, file, func() { watchdog.Reset(e.pageTimeout) })
 		if ctx.Err() != nil {
 			err = context.Cause(ctx)
 		} else {

@@ -1,0 +1,113 @@
+package fetch
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"whatsnew/monitor/scope"
+	"whatsnew/monitor/secret"
+)
+
+// variables pairs each ${NAME} of a site's URL with the ways its value is spelt, longest first.
+type variables []spelling
+
+type spelling struct {
+	placeholder, text string
+	isSent            bool // the one spelling that goes on the wire
+}
+
+func newVariables(values map[string]secret.Text) variables {
+	var v variables
+	for name, value := range values {
+		placeholder, sent := "${"+name+"}", escape(value.Reveal(), `#"<>`)
+		v = append(v, spelling{placeholder, sent, true})
+		for _, text := range []string{value.Reveal(), url.QueryEscape(value.Reveal()), url.PathEscape(value.Reveal())} {
+			if text != sent {
+				v = append(v, spelling{placeholder, text, false})
+			}
+		}
+	}
+	slices.SortFunc(v, func(a, b spelling) int {
+		return cmp.Or(cmp.Compare(len(b.text), len(a.text)), cmp.Compare(a.placeholder, b.placeholder))
+	})
+	return v
+}
+
+// Conceal puts placeholders in place of the values of the site's variables,
+// which a server may repeat in its links and redirects.
+func (c *Client) Conceal(url string) string {
+	if len(c.variables) == 0 {
+		return url
+	}
+	origin := scope.Origin(url)
+	return origin + c.variables.conceal(url[len(origin):])
+}
+
+func (v variables) conceal(s string) string {
+	if len(v) == 0 {
+		return s
+	}
+	var b strings.Builder
+	for i := 0; i < len(s); {
+		put, skip := s[i:i+1], 1
+		for _, sp := range v {
+			if strings.HasPrefix(s[i:], sp.placeholder) {
+				put, skip = sp.placeholder, len(sp.placeholder)
+				break
+			}
+			if sp.standsAt(s, i) {
+				put, skip = sp.placeholder, len(sp.text)
+				break
+			}
+		}
+		b.WriteString(put)
+		i += skip
+	}
+	return b.String()
+}
+
+// standsAt wants a short value to stand alone: "en" is a variable in /en/, not in /content.
+func (sp spelling) standsAt(s string, i int) bool {
+	const unmistakable = 8
+	if sp.text == "" || !strings.HasPrefix(s[i:], sp.text) {
+		return false
+	}
+	inWord := func(at int) bool {
+		return at >= 0 && at < len(s) && ('a' <= s[at]|0x20 && s[at]|0x20 <= 'z' || '0' <= s[at] && s[at] <= '9' || s[at] == '%')
+	}
+	return len(sp.text) >= unmistakable || !inWord(i-1) && !inWord(i+len(sp.text))
+}
+
+// reveal puts values in place of placeholders, within the site's domain and never from https to http.
+func (c *Client) reveal(url string) string {
+	if len(c.variables) == 0 || !scope.SameDomain(url, c.start) ||
+		strings.HasPrefix(c.start, "https:") && !strings.HasPrefix(url, "https:") {
+		return url
+	}
+	for _, sp := range c.variables {
+		if sp.isSent {
+			url = strings.ReplaceAll(url, sp.placeholder, sp.text)
+		}
+	}
+	return url
+}
+
+// escape percent-encodes white space, controls, what is not ASCII and the bytes in also.
+func escape(s, also string) string {
+	isUnsafe := func(r rune) bool { return r <= ' ' || r >= 0x7f || strings.IndexByte(also, byte(r)) >= 0 }
+	if !strings.ContainsFunc(s, isUnsafe) {
+		return s
+	}
+	var b strings.Builder
+	for _, c := range []byte(s) {
+		if isUnsafe(rune(c)) {
+			fmt.Fprintf(&b, "%%%02X", c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}

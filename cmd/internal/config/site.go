@@ -142,7 +142,11 @@ func compiles(settings func(text string) extract.Settings) func(value, string) (
 			item.warnOfComment(fmt.Sprintf("%q", text))
 		}
 		return text, item.r.once([3]string{item.key, text}, func() error {
-			_ = settings // until extract.Compile exists
+			if _, err := extract.Compile(settings(text)); err != nil {
+				// Both this error and the problem start with the key.
+				_, cause, _ := strings.Cut(err.Error(), " ")
+				return errors.New(cause)
+			}
 			return nil
 		})
 	}

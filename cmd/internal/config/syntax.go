@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -17,19 +16,34 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// parse returns the file's one YAML document, or nil if it is empty or malformed.
-func (r *reader) parse(data []byte) *yaml.Node {
+// DecodeText returns a file as UTF-8 with \n for every line end. A byte-order mark
+// may declare UTF-16. badLine is the first line that is not text, or 0.
+func DecodeText(data []byte) (text string, badLine int) {
 	data, _, err := transform.Bytes(encunicode.BOMOverride(encoding.Nop.NewDecoder()), data)
 	if err != nil {
-		r.failAt(0, "the file is not text (%v); save it as UTF-8", err)
+		return "", 1
+	}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	for line := range strings.Lines(text) {
+		if badLine++; !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+			return "", badLine
+		}
+	}
+	return text, 0
+}
+
+// parse returns the file's one YAML document, or nil if it is empty or malformed.
+func (r *reader) parse(data []byte) *yaml.Node {
+	text, badLine := DecodeText(data)
+	if badLine > 0 {
+		r.failAt(badLine, "the file is not UTF-8 text; save it as UTF-8")
 		return nil
 	}
-	r.lines = strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n")
-	if !r.checkCharacters() {
+	if r.lines = strings.Split(text, "\n"); !r.checkCharacters() {
 		return nil
 	}
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
@@ -53,8 +67,6 @@ func (r *reader) checkCharacters() bool {
 		text := strings.TrimLeft(line, " \t")
 		first, _ := utf8.DecodeRuneInString(text)
 		switch {
-		case !utf8.ValidString(line) || strings.ContainsRune(line, 0):
-			r.failAt(i+1, "the file is not UTF-8 text; save it as UTF-8")
 		case strings.ContainsFunc(line, func(c rune) bool { return unicode.IsControl(c) && c != '\t' }):
 			r.failAt(i+1, "the line holds a control character; remove it")
 		case unicode.IsSpace(first):

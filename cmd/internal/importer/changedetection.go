@@ -1,0 +1,259 @@
+package importer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"whatsnew/monitor/schedule"
+)
+
+const needsSubscription = `add a destination under "subscriptions:"`
+
+// readWatches turns a backup's watches into sites, oldest first.
+func (b *batch) readWatches(from backup) {
+	b.source = "changedetection.io"
+	global := readGlobals(b, from)
+	created := make(map[string]float64, len(from.watches))
+	for uuid, settings := range from.watches {
+		created[uuid] = asRecord(settings).number("date_created")
+	}
+	for _, uuid := range slices.SortedFunc(maps.Keys(created), func(a, b string) int {
+		return cmp.Or(cmp.Compare(created[a], created[b]), cmp.Compare(a, b))
+	}) {
+		w := b.add(oneLine(uuid))
+		readWatch(w, asRecord(from.watches[uuid]), global)
+		for line := range strings.Lines(from.headers[uuid]) {
+			if name, text, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(strings.TrimSpace(name), "#") {
+				w.header(name, text)
+			}
+		}
+		if headers, _ := w.keys["headers"].(map[string]string); slices.ContainsFunc(slices.Collect(maps.Values(headers)), isTemplate) {
+			w.lose("the Jinja template in a header", "it is sent as it is written")
+		}
+	}
+	b.note("earlier snapshots are not imported; each site's history starts with its first pass")
+}
+
+// globals are the settings that a watch inherits.
+type globals struct {
+	interval           time.Duration
+	timeout            float64
+	backend            string
+	paused             bool
+	headers            any
+	ignore, ignoreText []string
+	tags               map[string]any
+}
+
+func readGlobals(b *batch, from backup) globals {
+	requests, application := asRecord(from.settings["requests"]), asRecord(from.settings["application"])
+	g := globals{
+		interval:   cmp.Or(readInterval(requests), 3*time.Hour), // changedetection.io's own default
+		timeout:    requests.number("timeout"),
+		backend:    application.text("fetch_backend"),
+		paused:     isSet(application["all_paused"]),
+		headers:    from.settings["headers"],
+		ignore:     application.texts("global_subtractive_selectors"),
+		ignoreText: application.texts("global_ignore_text"),
+		tags:       map[string]any{},
+	}
+	maps.Copy(g.tags, entries(application["tags"]))
+	maps.Copy(g.tags, from.tags)
+
+	all := &watch{}
+	if isSet(application["notification_urls"]) {
+		all.lose("notification_urls", needsSubscription)
+	}
+	for _, key := range []string{"all_muted", "empty_pages_are_a_change", "ignore_status_codes", "render_anchor_tag_content", "rss_reader_mode", "webdriver_delay"} {
+		if isSet(application[key]) {
+			all.lose(key, "")
+		}
+	}
+	if isSet(requests["proxy"]) || isSet(requests["extra_proxies"]) {
+		all.lose("proxy", `set proxy under "defaults:"`)
+	}
+	if isSet(asRecord(requests["time_schedule_limit"])["enabled"]) {
+		all.lose("time_schedule_limit", "a cron schedule can keep to days and hours")
+	}
+	for _, text := range all.notes {
+		b.notes = append(b.notes, Note{"global settings", text})
+	}
+	return g
+}
+
+// readInterval returns the time between checks, or 0 if none is set.
+func readInterval(settings record) time.Duration {
+	parts := asRecord(settings.take("time_between_check"))
+	seconds := parts.number("seconds") + 60*(parts.number("minutes")+60*(parts.number("hours")+24*(parts.number("days")+7*parts.number("weeks"))))
+	seconds = cmp.Or(seconds, 60*settings.number("minutes_between_check"))
+	const longest = 100 * 365 * 24 * 3600
+	if seconds > 0 {
+		return time.Duration(min(seconds, longest) * float64(time.Second))
+	}
+	return 0
+}
+
+func readWatch(w *watch, settings record, global globals) {
+	w.name, w.url = cmp.Or(settings.text("title"), settings.text("page_title")), settings.text("url")
+	if address, ok := strings.CutPrefix(w.url, "source:"); ok {
+		w.url = address
+		w.lose("source:", "the page's text is compared, not its markup")
+	}
+	if isTemplate(w.url) {
+		w.skip = "its address is a Jinja template, and a site has a fixed one"
+		return
+	}
+	interval := readInterval(settings)
+	if isSet(settings.take("time_between_check_use_default")) || interval == 0 {
+		interval = global.interval
+	}
+	w.set("schedule", schedule.Every(interval).String())
+	if isSet(settings.take("paused")) || global.paused {
+		w.keys["paused"] = true
+	}
+	readFetching(w, settings, global)
+
+	filters := []record{settings}
+	for _, uuid := range settings.texts("tags") {
+		tag := asRecord(global.tags[uuid])
+		title := cmp.Or(tag.text("title"), uuid)
+		w.lose("the tag "+title, "its filters are, and a subscription lists its sites by name")
+		filters = append(filters, tag)
+	}
+	readWatchFilters(w, filters, global)
+	for _, from := range filters {
+		noteLeftovers(w, from)
+	}
+}
+
+func isTemplate(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%")
+}
+
+func readFetching(w *watch, settings record, global globals) {
+	backend := settings.text("fetch_backend")
+	if backend == "" || strings.EqualFold(backend, "system") {
+		backend = global.backend
+	}
+	if backend != "" && !strings.EqualFold(backend, "html_requests") {
+		if w.keys["render"] = true; !strings.EqualFold(backend, "html_webdriver") {
+			w.lose("fetch_backend "+backend, "the page is loaded in the local Chromium")
+		}
+	}
+	if method := strings.ToUpper(settings.text("method")); method != "" && method != "GET" {
+		w.pauseForMethod("method " + method)
+	}
+	readHeaders(w, record{"headers": global.headers})
+	readHeaders(w, settings)
+	if timeout := time.Duration(min(global.timeout, 86400)) * time.Second; timeout > time.Minute { // else ours is as long
+		w.set("timeout", schedule.FormatDuration(timeout))
+	}
+}
+
+// readWatchFilters adds up the filters of a watch, its tags and the global settings.
+func readWatchFilters(w *watch, sources []record, global globals) {
+	var include, ignore, ignoreText []string
+	for _, from := range sources {
+		include = slices.Concat(include, from.texts("include_filters"), from.texts("css_filter"))
+		ignore = append(ignore, from.texts("subtractive_selectors")...)
+		ignoreText = append(ignoreText, from.texts("ignore_text")...)
+	}
+	readIncludes(w, include)
+	for _, selector := range append(ignore, global.ignore...) {
+		w.extend("ignore", withoutPrefix(selector))
+	}
+	for _, rule := range append(ignoreText, global.ignoreText...) {
+		w.extend("ignore_text", ignoredLine(rule))
+	}
+}
+
+func readIncludes(w *watch, filters []string) {
+	var programs []string
+	whole := false
+	for _, filter := range filters {
+		switch prefix, rest, _ := strings.Cut(filter, ":"); strings.ToLower(prefix) {
+		case "jq", "jqraw":
+			programs = append(programs, strings.TrimSpace(rest))
+		case "json":
+			program, ok := jqFromJSONPath(rest)
+			if programs = append(programs, program); !ok {
+				whole = true
+				w.lose("the filter "+filter, "the whole document is compared, until you write it as jq")
+			}
+		default:
+			w.extend("select", withoutPrefix(filter))
+		}
+	}
+	switch {
+	case whole || len(programs) == 0:
+	case len(programs) == 1:
+		w.set("jq", programs[0])
+	default:
+		w.set("jq", "("+strings.Join(programs, "), (")+")")
+	}
+}
+
+// withoutPrefix returns a selector less its xpath: or xpath1:.
+func withoutPrefix(selector string) string {
+	if prefix, rest, _ := strings.Cut(selector, ":"); strings.EqualFold(prefix, "xpath") || strings.EqualFold(prefix, "xpath1") {
+		return xpath(rest)
+	}
+	return selector
+}
+
+// noteLeftovers names each setting of a watch or tag that is in use and still unread.
+func noteLeftovers(w *watch, settings record) {
+	for _, key := range []string{"filter_text_added", "filter_text_removed", "filter_text_replaced"} {
+		if settings.isOff(key) {
+			w.lose(key+": false", "added, removed and replaced text are all reported")
+		}
+	}
+	if isSet(asRecord(settings.take("time_schedule_limit"))["enabled"]) {
+		w.lose("time_schedule_limit", "a cron schedule can keep to days and hours")
+	}
+	if processor := settings.text("processor"); processor != "" && processor != "text_json_diff" {
+		w.lose("processor "+processor, "the page's text is compared, so select the part that matters")
+	}
+	// The form saves its empty rows, and a first step that only opens the page.
+	steps, _ := settings.take("browser_steps").([]any)
+	if slices.ContainsFunc(steps, func(step any) bool {
+		return !slices.Contains([]string{"", "Choose one", "Goto site"}, asRecord(step).text("operation"))
+	}) {
+		w.lose("browser_steps", "the page is compared as it first loads")
+	}
+	conditions, _ := settings.take("conditions").([]any)
+	if slices.ContainsFunc(conditions, func(rule any) bool { return !slices.Contains([]string{"", "None"}, asRecord(rule).text("operator")) }) {
+		w.lose("conditions", "every change is reported")
+	}
+	for _, key := range settings.remaining() {
+		if !isState(key) {
+			w.lose(key, map[string]string{
+				"notification_urls":  needsSubscription,
+				"notification_muted": "leave the site out of a subscription's sites",
+				"trigger_text":       "a subscription's keywords do much the same",
+				"extract_text":       "all the selected text is compared",
+				"proxy":              "give the site a proxy",
+				"webdriver_delay":    "wait_for can name an element to wait for",
+				"tag":                "a subscription lists its sites by name",
+			}[key])
+		}
+	}
+}
+
+// isState reports whether a key is changedetection.io's bookkeeping, a default
+// that it writes to every watch, or something that whatsnew always does.
+func isState(key string) bool {
+	for _, prefix := range []string{"_", "last_", "previous_md5", "browser_steps_", "time_between_check"} {
+		if strings.HasPrefix(key, prefix) {
+			return true
+		}
+	}
+	return slices.Contains(strings.Fields(`uuid date_created check_count fetch_time history newest_history_key viewed page_title
+		content-type content_type remote_server_reply consecutive_filter_failures notification_alert_count has_ldjson_price_data
+		restock in_stock in_stock_only follow_price_changes restock_settings conditions_match_logic notification_format
+		filter_failure_notification_send trim_text_whitespace strip_ignored_lines use_page_title_in_list extract_title_as_title
+		fetch_backend method overrides_watch`), key)
+}

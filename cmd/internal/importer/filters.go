@@ -1,0 +1,93 @@
+package importer
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+var (
+	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w-]*$`) })
+	slashed    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^/(.+?)/([a-z]*)$`) })
+	pathStep   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(\.\.?)([\pL_@][\pL\d_@-]*)|\.?\[(?:'([^'\\]*)'|"([^"\\]*)")\]|\.?\[(-?\d+)\]|\.?\[\*\]|\.\*)`)
+	})
+)
+
+// attributeSelector returns CSS for the elements whose attribute has a value.
+func attributeSelector(attribute, value string) string {
+	switch {
+	case attribute == "id" && identifier().MatchString(value):
+		return "#" + value
+	case attribute == "class" && identifier().MatchString(value):
+		return "." + value
+	}
+	return "[" + attribute + `="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"]`
+}
+
+// xpath returns an expression in the form by which whatsnew tells XPath from CSS.
+func xpath(expression string) string {
+	if expression = strings.TrimSpace(expression); expression == "" || isXPath(expression) {
+		return expression
+	}
+	if strings.HasPrefix(expression, ".//") {
+		return expression[1:]
+	}
+	return "(" + expression + ")"
+}
+
+func isXPath(selector string) bool { return strings.IndexAny(selector, "/(") == 0 }
+
+// fromPython rewrites the one common escape that Go's regular expressions spell otherwise.
+func fromPython(pattern string) string {
+	return strings.NewReplacer(`\\`, `\\`, `\Z`, `\z`).Replace(pattern)
+}
+
+// wholeLine returns a pattern for each line in which pattern matches.
+func wholeLine(flags, pattern string) string {
+	return "(?m)^.*(?" + flags + ":" + fromPython(pattern) + ").*$"
+}
+
+// ignoredLine translates changedetection.io's ignore_text, which is a substring
+// in any case, or /pattern/flags, in any case unless it has flags.
+func ignoredLine(rule string) string {
+	match := slashed().FindStringSubmatch(rule)
+	switch {
+	case match == nil:
+		return wholeLine("i", regexp.QuoteMeta(rule))
+	case match[2] == "":
+		return wholeLine("i", match[1])
+	}
+	// Python's a and u choose what \w means, which Go has no flag for.
+	return wholeLine(strings.NewReplacer("a", "", "u", "").Replace(strings.ToLower(match[2])), match[1])
+}
+
+// jqFromJSONPath translates a JSONPath of names, indexes and wildcards.
+func jqFromJSONPath(path string) (program string, ok bool) {
+	rest := strings.TrimPrefix(strings.TrimSpace(path), "$")
+	if rest != "" && strings.IndexAny(rest, ".[") != 0 {
+		rest = "." + rest
+	}
+	program = "."
+	for rest != "" {
+		step := pathStep().FindStringSubmatch(rest)
+		if step == nil {
+			return "", false
+		}
+		rest = rest[len(step[0]):]
+		name := step[2] + step[3] + step[4]
+		if step[1] == ".." {
+			program = strings.TrimPrefix(program+" | ", ". | ") + ".. | objects | select(has(" + strconv.Quote(name) + ")) | ."
+		}
+		switch {
+		case name == "":
+			program += "[" + step[5] + "]"
+		case identifier().MatchString(name) && !strings.Contains(name, "-"):
+			program = strings.TrimSuffix(program, ".") + "." + name
+		default:
+			program += "[" + strconv.Quote(name) + "]"
+		}
+	}
+	return program, true
+}

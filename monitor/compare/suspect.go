@@ -1,0 +1,92 @@
+package compare
+
+import (
+	"net/http"
+	"strings"
+
+	"whatsnew/monitor/discover"
+)
+
+// Suspicion is a reason to doubt that an HTML answer is the page that was asked for.
+type Suspicion int
+
+// The suspicions.
+const (
+	None      Suspicion = iota
+	Blank               // it shows nothing
+	Challenge           // it asks whether the visitor is a robot
+	Soft404             // it says "not found" under a status of success
+	Login               // it is little more than a form for a password
+	Shell               // scripts fill it
+)
+
+// Only a page with little text is suspected: a long one that uses these words is about them.
+const (
+	briefText = 1200
+	errorText = 6000 // an error page comes in the site's whole template
+	shellText = 200
+)
+
+var (
+	challengeTitle = pattern(`^(?:just a moment|one moment,? please|attention required|access denied|access to this page has been denied|` +
+		`pardon our interruption|are you (?:a )?(?:human|robot)|(?:human|bot) verification|robot check|security check(?:point)?$|vercel security checkpoint|` +
+		`ddos-guard|checking your browser|making sure you.re not a bot|verifying (?:that )?you are human|request rejected|client challenge|captcha$)`)
+	challengeText = pattern(`checking (?:your browser|if the site connection is secure)|verify(?:ing)? (?:that )?you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)|` +
+		`enable javascript and cookies to continue|please enable js and disable any ad ?blocker|unusual traffic from your|incapsula incident id|` +
+		`(?:sure|confirm|prove) (?:that )?you(?: are|'re|’re) (?:(?:a )?human|not a (?:ro)?bot)|complete the security check to|your request is being verified`)
+
+	notFound = `(?:(?:oops|sorry|whoops|uh.oh)\W+)?(?:(?:error |http )?404(?: error)?\W*)?(?:(?:the |this |that )?(?:page|file|article|product|document|content) ` +
+		`(?:was |is )?(?:not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist)|not found|nothing found|` +
+		`seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)|` +
+		`страница не найдена|页面不存在|页面未找到|ページが見つかりません)`
+	notFoundTitle = pattern(`^(?:` + notFound + `|(?:error )?404(?: error)?)[.!]*$`)
+	notFoundText  = pattern(`^` + notFound + `|(?:page|url) (?:that )?you(?: are|'re|’re| were)? (?:requested|looking for) ` +
+		`(?:was not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist|no longer exists)|` +
+		`we (?:could not|couldn.t|cannot|can.t) find (?:the|that|this) page`)
+	titleBreak = pattern(` [-|–—·•»:]+ |: `)
+
+	needsScripts = pattern(`(?:enable|turn on|activate) javascript|(?:requires|needs|without) javascript|javascript (?:is (?:required|disabled)|must be)|^loading\W*$`)
+)
+
+// Suspect says what an HTML answer looks like, if not like a page.
+func Suspect(status int, header http.Header, page *discover.Page) Suspicion {
+	title, text := strings.ToLower(page.Title), ""
+	brief := page.TextLen <= briefText
+	if brief {
+		text = strings.ToLower(page.Opening)
+	}
+	switch {
+	case header.Get("Cf-Mitigated") == "challenge", header.Get("X-Amzn-Waf-Action") != "":
+		return Challenge
+	case brief && len(page.Links) <= 5 && (challengeTitle().MatchString(title) || !page.PasswordField && challengeText().MatchString(text)):
+		return Challenge
+	case page.PasswordField && (brief || page.TextLen <= errorText && containsAny(title, "log in", "login", "log on", "sign in", "sign-in", "anmeld", "connexion")):
+		return Login
+	case status == http.StatusOK && page.TextLen <= errorText && saysNotFound(title, text):
+		return Soft404
+	case page.Frames:
+		return None
+	case page.Scripts && page.TextLen <= shellText && (page.TextLen == 0 || needsScripts().MatchString(text)):
+		return Shell
+	case page.TextLen == 0 && len(page.Links) == 0:
+		return Blank
+	}
+	return None
+}
+
+func saysNotFound(title, text string) bool {
+	if containsAny(text, "found", "find", "exist") && notFoundText().MatchString(text) {
+		return true
+	}
+	parts := titleBreak().Split(title, -1)
+	return notFoundTitle().MatchString(parts[0]) || notFoundTitle().MatchString(parts[len(parts)-1])
+}
+
+func containsAny(text string, phrases ...string) bool {
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	return false
+}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 )
 
 // BackupMagic is how every backup begins: it is an archive in pg_dump's custom format.
@@ -27,12 +29,8 @@ func Backup(ctx context.Context, tool Tool, out io.Writer) error {
 // Restore loads a backup into the database at url, all of it or none, and migrates it.
 // It refuses a database that has data.
 func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) error {
-	var contents bytes.Buffer
-	if err := tool.run(ctx, backup, &contents, "pg_restore", "--list"); err != nil {
+	if err := checkBackup(ctx, tool, backup); err != nil {
 		return err
-	}
-	if !bytes.Contains(contents.Bytes(), []byte(" goose_db_version ")) || !bytes.Contains(contents.Bytes(), []byte(" settlements ")) {
-		return errors.New("it is a PostgreSQL dump, but not of a whatsnew database")
 	}
 	if _, err := backup.Seek(0, io.SeekStart); err != nil {
 		return err
@@ -53,6 +51,26 @@ func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) e
 	defer s.Close()
 	_, err = s.pool.Exec(ctx, `ANALYZE`) // a dump holds no statistics for the planner
 	return err
+}
+
+// checkBackup refuses a dump that is another application's or a later release's.
+func checkBackup(ctx context.Context, tool Tool, backup io.Reader) error {
+	var script bytes.Buffer
+	if err := tool.run(ctx, backup, &script, "pg_restore", "--file=-", "--table=goose_db_version", "--table=recipients"); err != nil {
+		return err
+	}
+	// Others use goose too, so one small table of our own is looked for.
+	if !bytes.Contains(script.Bytes(), []byte(".goose_db_version (")) || !bytes.Contains(script.Bytes(), []byte(".recipients (recipient, ")) {
+		return errors.New("it is a PostgreSQL dump, but not of a whatsnew database")
+	}
+	// The rows are id, version_id, is_applied and the time.
+	for _, row := range regexp.MustCompile(`(?m)^\d+\t(\d+)\tt\t`).FindAllSubmatch(script.Bytes(), -1) {
+		version, _ := strconv.ParseInt(string(row[1]), 10, 64)
+		if _, err := checkSchema(version); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t Tool) run(ctx context.Context, in io.Reader, out io.Writer, name string, args ...string) error {

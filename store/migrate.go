@@ -24,31 +24,33 @@ const undefinedTable = "42P01"
 
 // migrate applies the migrations that the database lacks. A current database costs one query.
 func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Glob(migrations.Files, "*.sql")
-	if err != nil {
-		return err
-	}
-	known, err := goose.NumericComponent(files[len(files)-1])
-	if err != nil {
-		return err
-	}
 	var ours, rivers int64
-	err = s.pool.QueryRow(ctx, `SELECT (SELECT coalesce(max(version_id), 0) FROM goose_db_version),
+	err := s.pool.QueryRow(ctx, `SELECT (SELECT coalesce(max(version_id), 0) FROM goose_db_version),
 		(SELECT coalesce(max(version), 0) FROM river_migration)`).Scan(&ours, &rivers)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); err != nil && (!ok || refusal.Code != undefinedTable) {
 		return fmt.Errorf("connecting to the database: %w", err)
 	}
-	switch {
-	case ours > known:
-		return fmt.Errorf("the database has schema %d, from a newer whatsnew; this one knows up to schema %d: "+
-			"upgrade whatsnew, or restore a backup made before the upgrade", ours, known)
-	case ours == known && rivers >= riverVersion:
-		return nil
+	if current, err := checkSchema(ours); err != nil || current && rivers >= riverVersion {
+		return err
 	}
 	if err := s.upgrade(ctx); err != nil {
 		return fmt.Errorf("migrating the database: %w", err)
 	}
 	return nil
+}
+
+// checkSchema reports whether a schema is this release's own, and refuses a later one.
+func checkSchema(version int64) (current bool, err error) {
+	files, err := fs.Glob(migrations.Files, "*.sql")
+	if err != nil {
+		return false, err
+	}
+	known, err := goose.NumericComponent(files[len(files)-1])
+	if err == nil && version > known {
+		err = fmt.Errorf("the data has schema %d, from a newer whatsnew; this one knows up to schema %d: "+
+			"upgrade whatsnew, or restore a backup made before the upgrade", version, known)
+	}
+	return version == known, err
 }
 
 // upgrade runs River's migrations and then ours, under one session lock.

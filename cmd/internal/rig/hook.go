@@ -63,10 +63,16 @@ func NewHook(t testing.TB) *Hook {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.posts = append(h.posts, Post{r.Header.Get("Webhook-Id"), r.Header, body, h.status, payload.Data.Changes})
+		if h.status == HangUp {
+			panic(http.ErrAbortHandler)
+		}
 		w.WriteHeader(h.status)
 	})
 	return h
 }
+
+// HangUp is the status for accepting a post and dropping the connection before the answer.
+const HangUp = 299
 
 // Answer sets the status that posts get from now on.
 func (h *Hook) Answer(status int) {

@@ -17,10 +17,13 @@ import (
 type Site struct {
 	URL string // with no trailing slash
 
+	filled int
+
 	mu       sync.Mutex
 	paths    map[string]http.HandlerFunc
 	requests []Request
 	latency  time.Duration
+	down     bool
 	open     int
 }
 
@@ -42,13 +45,16 @@ func NewSite(t testing.TB) *Site {
 func (s *Site) answer(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.requests = append(s.requests, Request{r.Method, r.RequestURI, r.Header, time.Now(), s.open})
-	handler, latency := s.paths[r.RequestURI], s.latency
+	handler, latency, down := s.paths[r.RequestURI], s.latency, s.down
 	s.open++
 	s.mu.Unlock()
 	time.Sleep(latency)
 	s.mu.Lock()
 	s.open--
 	s.mu.Unlock()
+	if down {
+		panic(http.ErrAbortHandler)
+	}
 	if handler == nil {
 		handler = http.NotFound
 	}
@@ -83,10 +89,13 @@ func (s *Site) Page(path, title string, paragraphs ...string) {
 func Link(path string) string { return fmt.Sprintf(`<a href="%s">%[1]s</a>`, path) }
 
 // Fill serves the pages /p0, /p1 and so on at revision 0, and a home page that links to them.
+// Pages that are there already stay as they are.
 func (s *Site) Fill(pages int) {
+	for ; s.filled < pages; s.filled++ {
+		s.Edit(s.filled, 0)
+	}
 	home := []string{"The berths of the harbour, each with its tenant."}
 	for n := range pages {
-		s.Edit(n, 0)
 		home = append(home, Link(fmt.Sprint("/p", n)))
 	}
 	s.Page("/", "Harbour", home...)
@@ -108,6 +117,13 @@ func (s *Site) SetLatency(latency time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.latency = latency
+}
+
+// SetDown makes the site drop connections in place of answering, or answer again.
+func (s *Site) SetDown(down bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.down = down
 }
 
 // Requests returns the requests since the last Forget, in order.

@@ -119,6 +119,21 @@ func (s *Site) SetLatency(latency time.Duration) {
 	s.latency = latency
 }
 
+// Hold leaves the requests for a path unanswered until release is called, or their sender gives up.
+func (s *Site) Hold(path string) (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	released, answer := make(chan struct{}), s.paths[path]
+	s.paths[path] = func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-released:
+			answer(w, r)
+		case <-r.Context().Done():
+		}
+	}
+	return func() { close(released) }
+}
+
 // SetDown makes the site drop connections in place of answering, or answer again.
 func (s *Site) SetDown(down bool) {
 	s.mu.Lock()

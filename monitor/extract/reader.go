@@ -43,7 +43,7 @@ func (r *Reader) Read(ctx context.Context, source Source, rules *Rules) (*Docume
 	if kind == formats.HTML {
 		return r.readHTML(ctx, source, rules)
 	}
-	text, err := r.formats.Read(ctx, kind, source.ContentType, source.Body, rules.jq)
+	text, err := r.formats.Read(ctx, kind, source.ContentType, source.Body, rules.forFormats())
 	if err != nil {
 		return nil, err
 	}

@@ -48,6 +48,23 @@ func Compile(s Settings) (*Rules, error) {
 
 func (r *Rules) filters() bool { return len(r.selects)+len(r.ignores)+len(r.ignoreText) > 0 }
 
+// forFormats returns the rules that apply to what is not HTML.
+func (r *Rules) forFormats() formats.Filters {
+	filters := formats.Filters{JQ: r.jq}
+	if len(r.selects)+len(r.ignores) > 0 {
+		filters.Choose = r.find
+	}
+	return filters
+}
+
+func (r *Rules) find(root *html.Node) (selected, ignored []*html.Node, err error) {
+	if ignored, err = findAll(r.ignores, root); err != nil {
+		return nil, nil, err
+	}
+	selected, err = findAll(r.selects, root)
+	return selected, ignored, err
+}
+
 // strip returns text less what ignore_text matches.
 func (r *Rules) strip(text string) string {
 	for _, pattern := range r.ignoreText {
@@ -111,11 +128,7 @@ type choice struct {
 // lists often name the alternatives of several templates.
 func (r *Rules) choose(root *html.Node) (choice, error) {
 	var c choice
-	ignored, err := findAll(r.ignores, root)
-	if err != nil {
-		return c, err
-	}
-	selected, err := findAll(r.selects, root)
+	selected, ignored, err := r.find(root)
 	if err != nil {
 		return c, err
 	}

@@ -60,7 +60,10 @@ func Detect(contentType, url string, body []byte) Kind {
 	case isBinary(body):
 		return binaryKind(kind, declared, named, body)
 	}
-	return textKind(kind, declared, start, body)
+	if kind = textKind(kind, declared, start, body); kind == Plain && named == CSV {
+		return CSV
+	}
+	return kind
 }
 
 func binaryKind(kind Kind, declared bool, named Kind, body []byte) Kind {
@@ -100,7 +103,7 @@ func textKind(kind Kind, declared bool, start, body []byte) Kind {
 		return HTML
 	case vague && hasPrefixFold(start, "<?xml") && !isHTML(start):
 		return XML
-	case declared:
+	case declared && kind != Other: // text under a type that we don't know is still text
 		return kind
 	case hasPrefixFold(start, `{\rtf`, "%!PS"):
 		return Other
@@ -224,8 +227,8 @@ func byType(media string) (kind Kind, declared bool) {
 	return Other, true
 }
 
-// byName gives Archive or Other for the names of archives and of documents,
-// and HTML for all else.
+// byName gives Archive, Other or CSV for the names of archives, documents and
+// tables, and HTML for all else.
 func byName(url string) Kind {
 	url, _, _ = strings.Cut(url, "?")
 	switch strings.ToLower(path.Ext(url)) {
@@ -234,6 +237,8 @@ func byName(url string) Kind {
 		return Archive
 	case ".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub":
 		return Other
+	case ".csv", ".tsv":
+		return CSV
 	}
 	return HTML
 }

@@ -26,14 +26,13 @@ type entry struct {
 	id, title, link string
 }
 
-// readFeed gives a feed's entries in the order of their ids, since a feed may
+// feed gives a feed's entries in the order of their ids, since a feed may
 // list the same entries in any order.
-func readFeed(root, channel *node) (*Text, error) {
+func (x *xmlLines) feed(root, channel *node) (*Text, error) {
 	elements := channel.children
 	if root != channel {
 		elements = slices.Concat(elements, root.children) // RDF has its items beside the channel
 	}
-	var out xmlLines
 	var entries []entry
 	for _, element := range elements {
 		switch element.name {
@@ -41,16 +40,16 @@ func readFeed(root, channel *node) (*Text, error) {
 		case "item", "entry":
 			entries = append(entries, newEntry(element))
 		case "title", "description", "subtitle":
-			out.prose(element)
+			x.prose(element)
 		default:
-			out.metadata(element)
+			x.metadata(element)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.id, a.id) })
 	for _, entry := range entries {
-		out.entry(entry)
+		x.entry(entry)
 	}
-	return out.text(plainTitle(channel))
+	return x.text(plainTitle(channel))
 }
 
 func newEntry(n *node) entry {
@@ -130,19 +129,32 @@ func (x *xmlLines) prose(n *node) {
 }
 
 func (x *xmlLines) metadata(n *node) {
-	x.template.Minor = "metadata"
+	if !x.chosen {
+		x.template.Minor = "metadata"
+	}
 	x.element("", n)
 	x.template.Minor = ""
 }
 
 // prose gives the paragraphs of an element that holds text, escaped HTML or XHTML.
 func prose(n *node) []string {
-	if n.attribute("type") == "text" {
+	switch n.attribute("type") {
+	case "text":
 		return []string{n.content()}
+	case "xhtml":
+		n.escape()
 	}
 	var markup strings.Builder
 	n.write(&markup, true)
 	return paragraphs(markup.String())
+}
+
+// escape keeps an element's text from being taken for tags.
+func (n *node) escape() {
+	n.text = html.EscapeString(n.text)
+	for _, child := range n.children {
+		child.escape()
+	}
 }
 
 // paragraphs gives the text of a piece of HTML.

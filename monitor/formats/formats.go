@@ -25,7 +25,7 @@ type Line struct {
 type Text struct {
 	Title string
 	Lines []Line
-	Note  string // for people: why the body is compared by hash
+	Note  string // for people: why the body is compared by hash, or by line
 }
 
 // Reader reads bodies. It is safe for concurrent use.
@@ -44,26 +44,26 @@ func (r *Reader) Close() {
 	r.pdf.Close()
 }
 
-// Read reduces a body of any kind but HTML to text; jq may be nil. What can't
+// Read reduces a body of any kind but HTML to text. What can't
 // be read as text gives one line with its size and hash, and a Note. An error
 // means that the body is not the page: it is cut off, or jq finds nothing in it.
-func (r *Reader) Read(ctx context.Context, kind Kind, contentType string, body []byte, jq *JQ) (*Text, error) {
-	text, err := r.read(ctx, kind, contentType, body, jq)
+func (r *Reader) Read(ctx context.Context, kind Kind, contentType string, body []byte, filters Filters) (*Text, error) {
+	text, err := r.read(ctx, kind, contentType, body, filters)
 	if why, ok := errors.AsType[unreadableError](err); ok {
 		return hashed(body, "compared by hash: "+string(why)), nil
 	}
 	return text, err
 }
 
-func (r *Reader) read(ctx context.Context, kind Kind, contentType string, body []byte, jq *JQ) (*Text, error) {
+func (r *Reader) read(ctx context.Context, kind Kind, contentType string, body []byte, filters Filters) (*Text, error) {
 	switch {
 	// Only valid JSON is detected under another type; jq says that JSON is meant.
-	case kind == JSON, kind == Plain && jq != nil && hasPrefixFold(opening(body), "{", "["):
-		return readJSON(ctx, body, jq)
+	case kind == JSON, kind == Plain && filters.JQ != nil && hasPrefixFold(opening(body), "{", "["):
+		return readJSON(ctx, body, filters.JQ)
 	case kind == PDF:
 		return r.readPDF(ctx, body)
 	case kind == XML:
-		return readXML(contentType, body)
+		return readXML(contentType, body, filters)
 	case kind == Plain, kind == CSV, kind == Asset && !isBinary(body):
 		return readLines(kind, contentType, body)
 	}

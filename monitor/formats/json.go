@@ -18,6 +18,10 @@ import (
 
 func readJSON(ctx context.Context, body []byte, jq *JQ) (*Text, error) {
 	values, err := decodeJSON(body)
+	if _, illFormed := errors.AsType[*json.SyntaxError](err); illFormed && jq == nil && bytes.ContainsAny(opening(body), "{[") {
+		// It has comments, a comma too many or a function call around it, and its changes still count.
+		return readIllFormed("application/json; charset=utf-8", body, err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,15 @@ func readLines(kind Kind, contentType string, body []byte) (*Text, error) {
 	return out.text("")
 }
 
+// readIllFormed reads as plain text what its parser refused.
+func readIllFormed(contentType string, body []byte, cause error) (*Text, error) {
+	text, err := readLines(Plain, contentType, body)
+	if err == nil {
+		text.Note = "compared by line: " + shorten(clean(cause.Error()))
+	}
+	return text, err
+}
+
 // clean gives valid UTF-8 without control characters and with single spaces.
 func clean(text string) string {
 	if isClean(text) {

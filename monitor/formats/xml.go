@@ -26,26 +26,28 @@ type node struct {
 	children   []*node
 }
 
-func readXML(contentType string, body []byte) (*Text, error) {
+var errNotXML = errors.New("the answer is not XML")
+
+func readXML(contentType string, body []byte, filters Filters) (*Text, error) {
 	root, err := parseXML(contentType, body)
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		if strings.HasPrefix(syntax.Msg, "unexpected EOF") {
-			return nil, errors.New("the XML is cut off")
-		}
-		// Feeds are often ill-formed for years, and their changes still count.
-		text, err := readLines(Plain, contentType, bytes.ReplaceAll(body, []byte("><"), []byte(">\n<")))
-		if err == nil {
-			text.Note = fmt.Sprintf("compared by line: the XML is ill-formed in line %d", syntax.Line)
-		}
-		return text, err
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok && strings.HasPrefix(syntax.Msg, "unexpected EOF") {
+		return nil, errors.New("the XML is cut off")
 	}
+	if _, pastLimit := errors.AsType[unreadableError](err); pastLimit || errors.Is(err, errNotXML) {
+		return nil, err
+	}
+	if err != nil {
+		// Feeds are often ill-formed for years, and their changes still count.
+		return readIllFormed(contentType, bytes.ReplaceAll(body, []byte("><"), []byte(">\n<")), err)
+	}
+	narrowed, err := narrow(root, filters)
 	if err != nil {
 		return nil, err
 	}
+	out := xmlLines{chosen: narrowed}
 	if channel := feedChannel(root); channel != nil {
-		return readFeed(root, channel)
+		return out.feed(root, channel)
 	}
-	var out xmlLines
 	out.element("", root)
 	return out.text(root.child("title").content())
 }
@@ -72,7 +74,7 @@ func parseXML(contentType string, body []byte) (*node, error) {
 	for elements := 0; elements <= maxLines; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			return nil, errors.New("the answer is not XML")
+			return nil, errNotXML
 		}
 		if err != nil {
 			return nil, err
@@ -180,6 +182,7 @@ func (n *node) label() string {
 type xmlLines struct {
 	collector
 	template Line // all but the text
+	chosen   bool // selectors picked these elements, so all of them are wanted
 }
 
 func (x *xmlLines) element(parent string, n *node) {
@@ -192,7 +195,7 @@ func (x *xmlLines) element(parent string, n *node) {
 	}
 	var fields []string
 	field := func(name, value string) {
-		if reason := stampReason(name); reason != "" && parent == "" {
+		if reason := stampReason(name); reason != "" && parent == "" && !x.chosen {
 			x.add(Line{Text: path + "/" + name + ": " + value, Minor: reason})
 		} else {
 			fields = append(fields, name+": "+value)

@@ -21,6 +21,8 @@ const (
 	breakHyphen = '\ufffe'
 	// captionLength is the most text that a scanned page carries: a stamp, a page number.
 	captionLength = 60
+	// farthest is a distance in points that lies off every page.
+	farthest = 1e7
 )
 
 // page is what stands on one page.
@@ -169,6 +171,9 @@ func (r pageReader) measure(textPage references.FPDF_TEXTPAGE, indexes ...int) l
 	}
 	// The medians pass over a footnote mark or a bullet.
 	size := median(sizes)
+	if extent := slices.Max(xs) - slices.Min(xs) + math.Abs(xs[0]) + math.Abs(median(ys)) + size; math.IsNaN(extent) || extent > farthest {
+		return line{}
+	}
 	return line{left: slices.Min(xs), right: slices.Max(xs) + size/2, y: median(ys), size: size}
 }
 

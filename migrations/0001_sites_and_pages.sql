@@ -58,7 +58,7 @@ CREATE TABLE pages (
     version       integer NOT NULL, -- the latest; 0 if there is none
     depth         integer NOT NULL,
     strikes       integer NOT NULL, -- passes in a row that it failed
-    role          smallint NOT NULL, -- 0 a page, 1 a sitemap or feed
+    role          smallint NOT NULL, -- 0 a page; else a sitemap, feed or asset
     arrival       smallint NOT NULL,
     probe         smallint NOT NULL,
     doubt         smallint NOT NULL,

@@ -45,7 +45,8 @@ func (s *Store) Commit(ctx context.Context, b *Batch) error {
 
 func (b *Batch) queuePass(statements *pgx.Batch) {
 	p := b.Pass
-	statements.Queue(`UPDATE sites SET state = $3, failing = $4, started_at = $5, running = NOT $6, passes_done = passes_done + $6::integer
+	statements.Queue(`UPDATE sites SET state = $3, failing = $4, started_at = $5, running = NOT $6,
+			requested = requested AND NOT $6, passes_done = passes_done + $6::integer
 		WHERE id = $1 AND epoch = $2 RETURNING id`, p.SiteID, b.Epoch, b.State, b.Failing, p.StartedAt, p.FinishedAt != nil).
 		QueryRow(func(row pgx.Row) error {
 			err := row.Scan(nil)

@@ -101,11 +101,16 @@ func scanChange(row pgx.CollectableRow) (c Change, err error) {
 	return c, err
 }
 
-// ChangesOfPasses returns the changes that pass numbers[i] of each site siteIDs[i] found, oldest first.
-func (s *Store) ChangesOfPasses(ctx context.Context, siteIDs []int64, numbers []int) ([]Change, error) {
-	return all(ctx, s, scanChange, selectChanges+`WHERE c.settlement_id = ANY (ARRAY(
-		SELECT id FROM settlements JOIN unnest($1::bigint[], $2::integer[]) AS wanted (site_id, pass) USING (site_id, pass)
-	)) ORDER BY c.id`, siteIDs, numbers)
+// ChangesOfPasses returns the changes that pass numbers[i] of each site siteIDs[i] found,
+// oldest first, and how many minor differences they held back.
+func (s *Store) ChangesOfPasses(ctx context.Context, siteIDs []int64, numbers []int) (changes []Change, minor int, err error) {
+	var settlements []int64
+	err = s.pool.QueryRow(ctx, `SELECT array_agg(id), coalesce(sum(minor), 0) FROM settlements
+		JOIN unnest($1::bigint[], $2::integer[]) AS wanted (site_id, pass) USING (site_id, pass)`, siteIDs, numbers).Scan(&settlements, &minor)
+	if err == nil && settlements != nil {
+		changes, err = all(ctx, s, scanChange, selectChanges+`WHERE c.settlement_id = ANY ($1) ORDER BY c.id`, settlements)
+	}
+	return changes, minor, err
 }
 
 // LastChangeOf returns the latest change to a page, or ErrNotFound.

@@ -13,7 +13,7 @@ type Check struct {
 	Pass      uint32  // the last pass that checked it
 	CheckedAt uint32  // Unix time
 	FullAt    uint32  // when it was last downloaded in full
-	Listed    uint32  // hash of the date that a sitemap or feed last gave it
+	Listed    uint32  // hashes of the dates that a sitemap and a feed last gave it, 16 bits each
 	Changes   float32 // changes seen, and
 	Exposure  float32 // the passes over which they were seen; both fade with time
 	Flags     CheckFlags

@@ -24,8 +24,10 @@ type Role int16
 
 // The roles. Like the other small numbers of a page, they are stored: add, never renumber.
 const (
-	RolePage  Role = iota
-	RoleIndex      // a sitemap or feed, read for its entries alone
+	RolePage    Role = iota
+	RoleSitemap      // read for its entries alone
+	RoleFeed         // likewise
+	RoleAsset        // an image, script or the like: never asked for again
 )
 
 // Arrival says how a page came into view, and so whether its first version is news.
@@ -162,14 +164,6 @@ func (s *Store) Page(ctx context.Context, id int64) (*Page, error) {
 // PagesByKey returns the page that each site holds under an address's key.
 func (s *Store) PagesByKey(ctx context.Context, key int64) ([]*Page, error) {
 	return s.pages(ctx, `WHERE key = $1 ORDER BY id`, key)
-}
-
-// VisitedPages returns up to limit pages of a site that have been asked for, from page
-// number from on, leaving out sitemaps and feeds.
-func (s *Store) VisitedPages(ctx context.Context, siteID int64, from, limit int) ([]*Page, error) {
-	_, last := pageRange(siteID)
-	return s.pages(ctx, `WHERE id BETWEEN $1 AND $2 AND role = 0 AND state <> 'queued' ORDER BY id LIMIT $3`,
-		PageID(siteID, from), last, limit)
 }
 
 // TroubledPages returns a site's pages that have versions and are failing, in doubt, or

@@ -46,7 +46,7 @@ func (s *Store) ClaimSite(ctx context.Context, siteID int64, passesDone int, now
 	)
 	// A claim lost in a crash is harmless, so it need not wait for the disk.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
-	batch.Queue(`UPDATE sites SET epoch = epoch + 1, running = true, requested = requested AND running,
+	batch.Queue(`UPDATE sites SET epoch = epoch + 1, running = true,
 			started_at = CASE WHEN running THEN started_at ELSE $3 END
 		WHERE id = $1 AND passes_done = $2 RETURNING epoch, state`, siteID, passesDone, now).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&claim.Epoch, &claim.State) })
@@ -78,17 +78,6 @@ func (s *Store) Passes(ctx context.Context, siteID int64, limit int) ([]Pass, er
 func (s *Store) PassesByNumber(ctx context.Context, siteIDs []int64, numbers []int) ([]Pass, error) {
 	return all(ctx, s, pgx.RowToStructByPos[Pass], `SELECT `+passColumns+` FROM passes
 		JOIN unnest($1::bigint[], $2::integer[]) AS wanted (site_id, number) USING (site_id, number)`, siteIDs, numbers)
-}
-
-// LastPasses returns each site's last finished pass, by site id.
-func (s *Store) LastPasses(ctx context.Context) (map[int64]Pass, error) {
-	passes, err := all(ctx, s, pgx.RowToStructByPos[Pass], `SELECT `+passColumns+` FROM passes
-		WHERE (site_id, number) IN (SELECT id, passes_done FROM sites)`)
-	bySite := make(map[int64]Pass, len(passes))
-	for _, pass := range passes {
-		bySite[pass.SiteID] = pass
-	}
-	return bySite, err
 }
 
 // SiteState returns the monitor's state of a site.

@@ -28,17 +28,18 @@ type Site struct {
 	URL        string
 	Source     Source
 	Keys       []byte // JSON settings, unless it is from the file
-	Requested  bool   // someone asked for a pass now
-	Running    bool   // a pass has begun and not finished
+	Public     bool
+	Requested  bool // someone asked for a pass now, and it has not finished
+	Running    bool // a pass has begun and not finished
 	PassesDone int
 	StartedAt  *time.Time // of the latest pass
 	Failing    bool       // subscribers have been told of a failure that lasts
 }
 
-const selectSites = `SELECT id, name, url, source, keys, requested, running, passes_done, started_at, failing FROM sites `
+const selectSites = `SELECT id, name, url, source, keys, public, requested, running, passes_done, started_at, failing FROM sites `
 
 func scanSite(row pgx.CollectableRow) (s Site, err error) {
-	err = row.Scan(&s.ID, &s.Name, &s.URL, &s.Source, &s.Keys, &s.Requested, &s.Running, &s.PassesDone, &s.StartedAt, &s.Failing)
+	err = row.Scan(&s.ID, &s.Name, &s.URL, &s.Source, &s.Keys, &s.Public, &s.Requested, &s.Running, &s.PassesDone, &s.StartedAt, &s.Failing)
 	return s, err
 }
 
@@ -54,7 +55,7 @@ func (s *Store) DueSites(ctx context.Context, now time.Time) ([]Site, error) {
 }
 
 // SaveSites shows decide the stored sites and saves those that it returns: one with an
-// ID replaces the stored one's name, URL, source and keys, and one without is added.
+// ID replaces the stored one's name, URL, source, keys and Public, and one without is added.
 // Callers take turns, so two processes never add the same site.
 func (s *Store) SaveSites(ctx context.Context, decide func(stored []Site) ([]Site, error)) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
@@ -73,11 +74,12 @@ func (s *Store) SaveSites(ctx context.Context, decide func(stored []Site) ([]Sit
 		var batch pgx.Batch
 		for _, site := range sites {
 			if site.ID == 0 {
-				batch.Queue(`INSERT INTO sites (name, url, source, keys) VALUES ($1, $2, $3, $4)`,
-					site.Name, site.URL, site.Source, site.Keys)
+				batch.Queue(`INSERT INTO sites (name, url, source, keys, public, next_run_at)
+					VALUES ($1, $2, $3, $4, $5, CASE WHEN $3 <> 'command' THEN now() END)`,
+					site.Name, site.URL, site.Source, site.Keys, site.Public)
 			} else {
-				batch.Queue(`UPDATE sites SET name = $1, url = $2, source = $3, keys = $4, edited_at = clock_timestamp()
-					WHERE id = $5`, site.Name, site.URL, site.Source, site.Keys, site.ID)
+				batch.Queue(`UPDATE sites SET name = $1, url = $2, source = $3, keys = $4, public = $5, edited_at = clock_timestamp()
+					WHERE id = $6`, site.Name, site.URL, site.Source, site.Keys, site.Public, site.ID)
 			}
 		}
 		return tx.SendBatch(ctx, &batch).Close()
@@ -97,7 +99,7 @@ func (s *Store) SetNextRuns(ctx context.Context, siteIDs []int64, at []*time.Tim
 	return err
 }
 
-// RequestPass asks the daemons for a pass over a site now.
+// RequestPass asks the daemons for a pass over a site now. One that is under way will do.
 func (s *Store) RequestPass(ctx context.Context, siteID int64) error {
 	_, err := s.pool.Exec(ctx, `UPDATE sites SET requested = true WHERE id = $1`, siteID)
 	return err

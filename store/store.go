@@ -18,7 +18,7 @@ const (
 	lockSchema = 0x776e0000 + iota
 	lockSites
 	lockHost
-	lockProcess
+	lockJob
 	lockSubscriptions
 	lockDelivery
 	lockSignups

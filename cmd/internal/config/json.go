@@ -18,13 +18,25 @@ import (
 // defaults. The keys come from the web or from flags, so local files and
 // variables are refused. Its errors are of type *Error.
 func (c *Config) SiteFromJSON(keys []byte) (monitor.Site, error) {
+	return c.fromJSON(keys, func(v value) monitor.Site { return readSite(v, c.defaults) })
+}
+
+// SiteWith returns a site with other values for some of the keys that `defaults` may hold.
+func (c *Config) SiteWith(site monitor.Site, keys []byte) (monitor.Site, error) {
+	return c.fromJSON(keys, func(v value) monitor.Site {
+		readDefaults(v, &site)
+		return site
+	})
+}
+
+func (c *Config) fromJSON(keys []byte, read func(value) monitor.Site) (monitor.Site, error) {
 	node, err := siteNode(keys)
 	if err != nil {
 		return monitor.Site{}, &Error{Problems: []Problem{{Message: err.Error()}}}
 	}
 	r := newReader("")
 	r.remote, r.zone = true, c.Zone
-	site := readSite(value{r: r, node: node}, c.defaults)
+	site := read(value{r: r, node: node})
 	if err := newError(r.problems); err != nil {
 		return monitor.Site{}, err
 	}

@@ -1,0 +1,33 @@
+package catalog
+
+import "whatsnew/store"
+
+// Health sums up how the watching of a site stands.
+type Health string
+
+// The states of health.
+const (
+	Healthy     Health = "healthy"
+	Troubled    Health = "troubled" // its last pass could not read the start page
+	Failing     Health = "failing"  // subscribers have been told
+	Waiting     Health = "waiting"  // for its first pass to finish
+	Paused      Health = "paused"
+	Unscheduled Health = "unscheduled" // stored, but not among the catalog's Sites
+)
+
+// HealthOf returns a stored site's health; site is the catalog's, or nil.
+func HealthOf(site *Site, stored store.SiteStatus) Health {
+	switch {
+	case site == nil:
+		return Unscheduled
+	case site.Paused:
+		return Paused
+	case stored.Failing:
+		return Failing
+	case stored.LastPass == nil:
+		return Waiting
+	case stored.LastPass.Failure != "":
+		return Troubled
+	}
+	return Healthy
+}

@@ -1,4 +1,3 @@
-// Package notify assembles digests from changes and sends them.
 package notify
 
 import (
@@ -44,4 +43,12 @@ func (s Subscription) Key() string {
 	default:
 		return s.Webhook.Label()
 	}
+}
+
+// Destination says where its digests go, and gives no secret of a webhook away.
+func (s Subscription) Destination() string {
+	if s.Email != "" {
+		return s.Email
+	}
+	return s.Webhook.Label()
 }

@@ -62,6 +62,12 @@ func (s *Store) ChangesByID(ctx context.Context, ids []int64) ([]Change, error) 
 	return all(ctx, s, scanChange, selectChanges+`WHERE c.id = ANY ($1) ORDER BY c.id`, ids)
 }
 
+// RunOfChanges returns the changes from first to last that befell the page of last, oldest first.
+func (s *Store) RunOfChanges(ctx context.Context, first, last int64) ([]Change, error) {
+	return all(ctx, s, scanChange, selectChanges+`WHERE c.id = $2 OR c.id + 0 >= $1 AND c.id + 0 < $2 AND c.kind <> 'sitewide'
+		AND c.page_id = (SELECT page_id FROM changes WHERE id = $2 AND $1 < $2) ORDER BY c.id`, first, last)
+}
+
 // ReadWholeTexts shows read the WholeText of these changes, one at a time as they can be large.
 func (s *Store) ReadWholeTexts(ctx context.Context, changeIDs []int64, read func(id int64, text string)) error {
 	var (

@@ -119,8 +119,8 @@ func (s *Store) Unsubscribe(ctx context.Context, id int64, recipient string) err
 }
 
 // Resubscribe undoes Unsubscribe for a subscription from a file.
-func (s *Store) Resubscribe(ctx context.Context, id int64) error {
-	_, err := s.pool.Exec(ctx, `UPDATE subscriptions SET left_by = NULL WHERE id = $1`, id)
+func (s *Store) Resubscribe(ctx context.Context, id int64, recipient string) error {
+	_, err := s.pool.Exec(ctx, `UPDATE subscriptions SET left_by = NULL WHERE id = $1 AND recipient = $2`, id, recipient)
 	return err
 }
 
@@ -128,7 +128,7 @@ func (s *Store) Resubscribe(ctx context.Context, id int64) error {
 func (s *Store) SaveChoices(ctx context.Context, sub Subscription) error {
 	_, err := s.pool.Exec(ctx, `UPDATE subscriptions
 		SET site_ids = $2, schedule = $3, next_at = CASE schedule WHEN $3 THEN next_at ELSE $4 END
-		WHERE id = $1 AND source = 'web'`, sub.ID, sub.SiteIDs, sub.Schedule, sub.NextAt)
+		WHERE id = $1 AND recipient = $5 AND source = 'web'`, sub.ID, sub.SiteIDs, sub.Schedule, sub.NextAt, sub.Recipient)
 	return err
 }
 

@@ -1,0 +1,210 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"whatsnew/monitor/schedule"
+	"whatsnew/notify/email"
+	"whatsnew/notify/failure"
+	"whatsnew/store"
+)
+
+const (
+	// signupLife is how long a confirmation link works.
+	signupLife = 3 * 24 * time.Hour
+
+	// Within signupLife a mailbox gets at most so many requests that it leaves
+	// unconfirmed, and each only signupGap after the one before.
+	signupsPerMailbox = 3
+	signupGap         = 10 * time.Minute
+
+	// signupsPerHour bounds the unconfirmed requests to all addresses together.
+	signupsPerHour = 200
+
+	maxAddress = 254 // bytes, by RFC 5321
+)
+
+// ErrBusy says that a request to subscribe cannot be served now, but may be later.
+var ErrBusy = errors.New("no confirmation mail can be sent just now; please try again later")
+
+// InputError says what is wrong with a form, in words for whoever filled it in.
+type InputError string
+
+func (e InputError) Error() string { return string(e) }
+
+// Choices are what a subscriber on the web asks for.
+type Choices struct {
+	SiteIDs  []int64 // public sites
+	Schedule string  // "immediate", "daily" or "weekly"
+}
+
+type webSchedule struct{ cron, words string }
+
+func webSchedules() map[string]webSchedule {
+	return map[string]webSchedule{
+		"immediate": {"", "as it happens"},
+		"daily":     {"0 8 * * *", "once a day"},
+		"weekly":    {"0 8 * * MON", "once a week"},
+	}
+}
+
+func (r *roster) webSchedule(name string) schedule.Schedule {
+	parsed, _ := schedule.Parse(webSchedules()[name].cron, r.Zone) // "" gives the zero value
+	return parsed
+}
+
+// CanSubscribe reports whether the settings allow for subscribing on the web: it takes a mail server and a base URL.
+func (n *Notifier) CanSubscribe() bool { return n.roster.Load().servesWeb() }
+
+// Subscribe mails a confirmation link to an address. Neither its result nor the mail
+// depends on whether the address subscribes already, and an address that was asked too
+// often is passed over in silence. It fails with an InputError or ErrBusy.
+func (n *Notifier) Subscribe(ctx context.Context, address string, choices Choices) error {
+	r := n.roster.Load()
+	if !r.servesWeb() {
+		return InputError("Subscriptions by email are not offered here.")
+	}
+	parsed, err := email.ParseAddress(address)
+	if err != nil || !isPlainAddress(parsed.Address) {
+		return InputError("That is not an email address. Write it as name@example.org.")
+	}
+	siteNames, err := n.check(ctx, choices)
+	if err != nil {
+		return err
+	}
+	key, err := n.signer(ctx)
+	if err != nil {
+		return err
+	}
+
+	now := n.now()
+	signup := store.Signup{Address: parsed.Address, Mailbox: mailboxOf(parsed.Address), SiteIDs: choices.SiteIDs, Schedule: choices.Schedule, CreatedAt: now}
+	var refusal error
+	id, err := n.store.AddSignup(ctx, signup, now.Add(-signupLife), func(unconfirmed []store.Signup) (admitted bool) {
+		admitted, refusal = admit(signup, unconfirmed)
+		return admitted
+	})
+	if id == 0 {
+		return errors.Join(err, refusal)
+	}
+
+	link := key.link(r.BaseURL, toConfirm, id, recipientNumber(recipientOf(signup.Address)))
+	letter, err := email.ConfirmationLetter(siteNames, webSchedules()[choices.Schedule].words, link)
+	if err != nil {
+		return err
+	}
+	// A client that hangs up must not undo the count of a mail that went out.
+	ctx = context.WithoutCancel(ctx)
+	err = r.sender.Send(ctx, email.Message{Letter: letter, To: signup.Address, ID: newMessageID(), Date: now})
+	if err == nil {
+		return nil
+	}
+	n.log.WarnContext(ctx, "confirmation mail not sent", "cause", causeOf(err))
+	if advice := (*failure.Error)(nil); errors.As(err, &advice) && advice.Permanent {
+		return nil // saying so would tell which addresses exist
+	}
+	return errors.Join(ErrBusy, n.store.DeleteSignup(ctx, id))
+}
+
+// isPlainAddress admits no quoting, routing or address literal, and no host without a domain.
+func isPlainAddress(address string) bool {
+	local, domain, _ := strings.Cut(address, "@")
+	return len(address) <= maxAddress && strings.Contains(domain, ".") && !strings.ContainsAny(domain, "@[") &&
+		!strings.ContainsAny(local, ` "\%!(),:;<>[]`) && !strings.Contains(local, "..") && Harmless(address) == address
+}
+
+// mailboxOf evens out the spellings under which providers deliver to one person.
+func mailboxOf(address string) string {
+	local, domain, _ := strings.Cut(email.Identity(address), "@")
+	local, _, _ = strings.Cut(local, "+")
+	return strings.ReplaceAll(local, ".", "") + "@" + strings.Replace(domain, "googlemail.com", "gmail.com", 1)
+}
+
+// admit applies the flood limits to a signup.
+func admit(signup store.Signup, unconfirmed []store.Signup) (bool, error) {
+	lastHour, same, recent := 0, 0, false
+	for _, other := range unconfirmed {
+		age := signup.CreatedAt.Sub(other.CreatedAt)
+		if age < time.Hour {
+			lastHour++
+		}
+		if other.Mailbox == signup.Mailbox {
+			same, recent = same+1, recent || age < signupGap
+		}
+	}
+	if lastHour >= signupsPerHour {
+		return false, ErrBusy
+	}
+	return same < signupsPerMailbox && !recent, nil
+}
+
+// check returns the names of the chosen sites, or an InputError.
+func (n *Notifier) check(ctx context.Context, choices Choices) ([]string, error) {
+	if _, known := webSchedules()[choices.Schedule]; !known {
+		return nil, InputError("Choose how often to get mail: immediate, daily or weekly.")
+	}
+	public, err := n.store.PublicSites(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, site := range public {
+		if slices.Contains(choices.SiteIDs, site.ID) {
+			names = append(names, site.Name)
+		}
+	}
+	if len(names) == 0 || len(names) != len(slices.Compact(slices.Sorted(slices.Values(choices.SiteIDs)))) {
+		return nil, InputError("Choose one or more of the sites that are offered.")
+	}
+	return names, nil
+}
+
+// Signup returns what a /confirm link asks for or, once it is confirmed, the subscription.
+func (n *Notifier) Signup(ctx context.Context, token string) (Subscriber, error) {
+	signup, err := n.signup(ctx, token)
+	if err != nil {
+		return Subscriber{}, err
+	}
+	if signup.SubscriptionID != 0 {
+		return n.subscriber(ctx, signup.SubscriptionID, recipientOf(signup.Address))
+	}
+	return Subscriber{Address: signup.Address, Choices: Choices{signup.SiteIDs, signup.Schedule}}, nil
+}
+
+// Confirm starts the subscription that a /confirm link asks for. If the address has one,
+// the sites are added to it. Confirming again changes nothing.
+func (n *Notifier) Confirm(ctx context.Context, token string) (Subscriber, error) {
+	signup, err := n.signup(ctx, token)
+	if err != nil {
+		return Subscriber{}, err
+	}
+	id, recipient := signup.SubscriptionID, recipientOf(signup.Address)
+	if id == 0 {
+		now := n.now()
+		id, err = n.store.ConfirmSignup(ctx, signup.ID, store.Subscription{
+			Name: email.Identity(signup.Address), Recipient: recipient, SiteIDs: signup.SiteIDs,
+			Schedule: signup.Schedule, NextAt: nextTime(n.roster.Load().webSchedule(signup.Schedule), now),
+		}, now)
+		if err != nil {
+			return Subscriber{}, err
+		}
+	}
+	return n.subscriber(ctx, id, recipient)
+}
+
+func (n *Notifier) signup(ctx context.Context, token string) (store.Signup, error) {
+	id, recipient, err := n.open(ctx, toConfirm, token)
+	if err != nil {
+		return store.Signup{}, err
+	}
+	signup, err := n.store.Signup(ctx, id)
+	if errors.Is(err, store.ErrNotFound) ||
+		err == nil && (recipientOf(signup.Address) != recipientText(recipient) || n.now().Sub(signup.CreatedAt) > signupLife) {
+		err = ErrBadLink
+	}
+	return signup, err
+}

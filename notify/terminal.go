@@ -1,0 +1,48 @@
+package notify
+
+import (
+	"io"
+	"time"
+
+	"whatsnew/monitor/diff"
+	"whatsnew/notify/digest"
+	"whatsnew/store"
+)
+
+// TextOptions say how changes are written for a terminal.
+type TextOptions struct {
+	Color bool
+	Width int            // 0 does not wrap
+	Minor int            // differences held back, for the last line
+	Zone  *time.Location // nil leaves times out
+}
+
+// WriteText writes changes, given oldest first, as a readable digest.
+func WriteText(w io.Writer, changes []store.Change, options TextOptions) error {
+	d := digest.New(changes, digest.Options{Minor: options.Minor, Zone: options.Zone})
+	detail := digest.Detail{Entries: digest.All, Edits: 10, Characters: 600, Pages: 5}
+	if d.Len() > 30 {
+		detail.Edits, detail.Characters = 3, 300
+	}
+	text := digest.Text(d.View(detail), digest.Style{Color: options.Color, Width: options.Width})
+	if d.Minor > 0 {
+		if text != "" {
+			text += "\n"
+		}
+		text += d.HeldBack() + "\n"
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// WriteEdits writes edits in full, marked as WriteText marks them.
+func WriteEdits(w io.Writer, edits []store.Edit, options TextOptions) error {
+	_, err := io.WriteString(w, digest.EditsText(edits, digest.Style{Color: options.Color, Width: options.Width}))
+	return err
+}
+
+// MarkWords marks the words that an edit removed and added.
+func MarkWords(edit store.Edit) []diff.Span { return digest.MarkWords(edit) }
+
+// Harmless returns text on one line, with nothing in it that a terminal would obey.
+func Harmless(text string) string { return digest.Harmless(text) }

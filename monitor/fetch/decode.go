@@ -61,7 +61,7 @@ func openDecoder(coding string, source io.Reader) (decoder io.Reader, release fu
 	}
 	d := gzipDecoders.Get().(*gzipDecoder)
 	d.source.Reset(source)
-	return d, func() { gzipDecoders.Put(d) }, d.gzip.Reset(d.source)
+	return d, func() { gzipDecoders.Put(d) }, d.openMember()
 }
 
 type gzipDecoder struct {
@@ -69,11 +69,19 @@ type gzipDecoder struct {
 	gzip   gzip.Reader
 }
 
+func (d *gzipDecoder) openMember() error {
+	err := d.gzip.Reset(d.source)
+	d.gzip.Multistream(false)
+	return err
+}
+
 // Read passes over junk after a complete stream, as browsers do.
 func (d *gzipDecoder) Read(p []byte) (int, error) {
 	n, err := d.gzip.Read(p)
-	if errors.Is(err, gzip.ErrHeader) {
-		err = io.EOF
+	if errors.Is(err, io.EOF) {
+		if next, _ := d.source.Peek(2); string(next) == "\x1f\x8b" {
+			err = d.openMember()
+		}
 	}
 	return n, err
 }

@@ -72,6 +72,9 @@ func (r *Resolver) remember(key reference, url string) {
 
 func trimHref(href string) string {
 	href = strings.TrimFunc(href, func(r rune) bool { return r <= ' ' })
+	for _, ignored := range [...]string{"\t", "\n", "\r"} {
+		href = strings.ReplaceAll(href, ignored, "")
+	}
 	if fragment := strings.IndexByte(href, '#'); fragment >= 0 {
 		href = href[:fragment]
 		if strings.HasSuffix(href, " ") {
@@ -86,7 +89,7 @@ func trimHref(href string) string {
 func contextOf(base, href string) string {
 	origin, path, _ := Split(base)
 	switch {
-	case href == "" || href[0] == '?' || strings.ContainsAny(href, "\t\n\r") || strings.Contains(base, "${"):
+	case href == "" || href[0] == '?' || strings.Contains(base, "${"):
 		return base
 	case href[0] == '/' || strings.HasPrefix(href, "https://") || strings.HasPrefix(href, "http://"):
 		return origin

@@ -21,7 +21,7 @@ func withoutVisitorMarks(url string) string {
 	if len(cleanPath) == len(path) && len(cleanQuery) == len(query) {
 		return url
 	}
-	if strings.Contains(cleanPath, "/.") { // "/..;jsessionid=1" has become a dot segment
+	if strings.Contains(cleanPath, "/.") || strings.Contains(strings.ToLower(cleanPath), "/%2e") { // "/..;jsessionid=1" has become a dot segment
 		cleanPath = join(origin+"/", origin+cleanPath)[len(origin):]
 	}
 	return withoutVisitorMarks(withQuery(origin+cleanPath, cleanQuery))

@@ -1,0 +1,155 @@
+// Package daemon is `whatsnew run`: it finds the passes and deliveries that are due, has
+// River share them out among the daemons on the database, and keeps systemd informed.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"whatsnew/cmd/internal/catalog"
+	"whatsnew/cmd/internal/config"
+	"whatsnew/monitor"
+	"whatsnew/notify"
+	"whatsnew/store"
+)
+
+// Options is what a daemon is made of.
+type Options struct {
+	Config   *config.Config
+	Store    *store.Store
+	Log      *slog.Logger
+	Version  string
+	CacheDir string
+	Hosts    int // crawled at once
+
+	// Revive restarts the database if it is ours and has crashed. It may be nil.
+	Revive func(context.Context) error
+	// Reloads delivers each configuration that is to replace the one in force.
+	Reloads <-chan *config.Config
+}
+
+type daemon struct {
+	Options
+	catalog  *catalog.Catalog
+	monitor  *monitor.Monitor
+	notifier *notify.Notifier
+	queue    *store.Queue
+
+	due     atomic.Pointer[dueWork]
+	trouble atomic.Pointer[error] // why the scheduler's last turn failed
+	turned  atomic.Int64          // Unix time at which it ended
+	stuck   atomic.Bool           // a job has erred, or has long been waiting
+
+	// The scheduler's own.
+	scheduled []*catalog.Site // the sites whose next run times it has stored
+	nextLog   time.Time
+}
+
+// Run works until ctx ends, and then stops cleanly.
+func Run(ctx context.Context, options Options) (err error) {
+	d := &daemon{Options: options}
+	cfg := options.Config
+	d.due.Store(&dueWork{})
+	if d.catalog, err = catalog.Open(ctx, d.Store, cfg, d.Log); err != nil {
+		return err
+	}
+	d.monitor = monitor.New(d.Store, monitor.Options{Log: d.Log, CacheDir: d.CacheDir, Chromium: cfg.Chromium, Finished: d.logPass})
+	defer d.monitor.Close()
+	d.notifier = notify.New(d.Store, cfg.Notify, d.Log)
+	defer d.notifier.Close()
+	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {
+		return err
+	}
+	if d.queue, err = d.newQueue(); err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	defer stop(nil)
+	d.turned.Store(time.Now().Unix())
+	serve, err := d.listen(ctx)
+	if err != nil {
+		return err
+	}
+	tasks.Go(func() {
+		if err := serve(); err != nil {
+			stop(err)
+		}
+	})
+	if err := d.queue.Start(ctx); err != nil {
+		return err
+	}
+	tasks.Go(func() { <-d.queue.Stopped() })
+	tasks.Go(func() { d.attend(ctx) })
+	tasks.Go(func() { every(ctx, time.Second, time.Minute, d.beat) })
+	tasks.Go(func() { every(ctx, time.Minute, time.Hour, d.prune) })
+	d.Log.Info("started", "version", d.Version, "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
+
+	d.schedule(ctx)
+	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	d.Log.Info("stopping")
+	return nil
+}
+
+// every calls do after first, and then each period after it returns, until ctx ends.
+func every(ctx context.Context, first, period time.Duration, do func(context.Context)) {
+	for timer := time.NewTimer(first); ; timer.Reset(period) {
+		select {
+		case <-ctx.Done():
+			return
+		case <-timer.C:
+			do(ctx)
+		}
+	}
+}
+
+// reload puts a configuration in force, apart from what only a restart can change.
+func (d *daemon) reload(ctx context.Context, cfg *config.Config) {
+	old := d.Config
+	if cfg.Database != old.Database || cfg.StateDir != old.StateDir || cfg.Web.Listen != old.Web.Listen || cfg.Chromium != old.Chromium {
+		d.Log.Warn("database, state_dir, chromium and web.listen change only with a restart")
+	}
+	if err := d.catalog.Reload(ctx, cfg); err != nil {
+		d.Log.Error("the old configuration stays in force", "error", err)
+		return
+	}
+	d.notifier.Reload(cfg.Notify)
+	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {
+		d.Log.Error("the subscriptions could not be stored; reload again", "error", err)
+		return
+	}
+	d.Log.Info("reloaded", "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
+}
+
+func (d *daemon) prune(ctx context.Context) {
+	for _, site := range d.catalog.Sites() {
+		if err := d.Store.Prune(ctx, site.ID, site.Keep, site.KeepMinor, time.Now()); err != nil {
+			if ctx.Err() == nil {
+				d.Log.Error("pruning failed", "site", site.Name, "error", err)
+			}
+			return
+		}
+	}
+}
+
+func (d *daemon) logPass(site *monitor.Site, pass store.Pass) {
+	level, about := slog.LevelInfo, []any{
+		"site", site.Name, "pass", pass.Number, "pages", pass.Pages, "requests", pass.Requests, "not_modified", pass.NotModified,
+		"errors", pass.Errors, "changes", pass.Changes, "took", pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond),
+	}
+	if pass.Failure != "" {
+		level, about = slog.LevelWarn, append(about, "failure", pass.Failure)
+	}
+	if pass.Baseline && len(pass.Notes) > 0 {
+		about = append(about, "left_out", pass.Notes)
+	}
+	d.Log.Log(context.Background(), level, "pass finished", about...)
+}

@@ -1,0 +1,109 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+)
+
+const (
+	attendEvery  = 2 * time.Second
+	stalledAfter = 4 * time.Minute
+	beatTimeout  = 20 * time.Second
+)
+
+// hung returns what has stopped moving, if anything has. A restart would mend that, as
+// it would not mend a database that is down.
+func (d *daemon) hung() error {
+	switch {
+	case time.Since(time.Unix(d.turned.Load(), 0)) > 2*turnTimeout:
+		return errors.New("the scheduler has stopped")
+	case d.monitor.Stalled(stalledAfter):
+		return errors.New("passes are making no progress")
+	}
+	return nil
+}
+
+// health returns nil if the database and the scheduler work.
+func (d *daemon) health() error {
+	if d.trouble.Load() != nil {
+		return errors.New("the database fails")
+	}
+	return d.hung()
+}
+
+// attend tells systemd, if it is listening, that we are ready, alive, and what we are doing.
+func (d *daemon) attend(ctx context.Context) {
+	tell := func(state string) bool {
+		sent, err := systemd.SdNotify(false, state)
+		if err != nil {
+			d.Log.Warn("systemd could not be told", "error", err)
+		}
+		return sent || err != nil
+	}
+	if !tell(systemd.SdNotifyReady) {
+		return
+	}
+	defer tell(systemd.SdNotifyStopping)
+	period := attendEvery
+	if watchdog, err := systemd.SdWatchdogEnabled(false); err == nil && watchdog > 0 {
+		period = min(period, watchdog/2)
+	}
+	every(ctx, 0, period, func(context.Context) {
+		state := "STATUS=" + d.status()
+		if d.hung() == nil {
+			state += "\n" + systemd.SdNotifyWatchdog
+		}
+		tell(state)
+	})
+}
+
+func (d *daemon) status() string {
+	if err := d.health(); err != nil {
+		return "In trouble: " + err.Error()
+	}
+	passes := 0
+	for _, work := range *d.due.Load() {
+		passes += len(work)
+	}
+	return fmt.Sprintf("Sites watched: %d; passes under way: %d", len(d.catalog.Sites()), passes)
+}
+
+// beat fetches the heartbeat address, unless something is amiss: its silence is the alarm.
+func (d *daemon) beat(ctx context.Context) {
+	cfg := d.catalog.Config()
+	if cfg.Heartbeat == "" || d.health() != nil || d.stuck.Load() {
+		return
+	}
+	beating, cancel := context.WithTimeout(ctx, beatTimeout)
+	defer cancel()
+	err := get(beating, cfg.Heartbeat.Reveal(), cfg.Notify.UserAgent)
+	if withAddress, ok := errors.AsType[*url.Error](err); ok {
+		err = withAddress.Err // the address is a secret
+	}
+	if err != nil && ctx.Err() == nil {
+		d.Log.Warn("the heartbeat could not be sent", "error", err)
+	}
+}
+
+func get(ctx context.Context, address, userAgent string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("User-Agent", userAgent)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusBadRequest {
+		return fmt.Errorf("HTTP %d", response.StatusCode)
+	}
+	return nil
+}

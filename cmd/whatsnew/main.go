@@ -1,0 +1,115 @@
+// Command whatsnew watches web sites and tells people what is new.
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"whatsnew/cmd/internal/config"
+	"whatsnew/notify"
+)
+
+// version is set by the linker in a release.
+var version string
+
+const description = `whatsnew crawls web sites politely, keeps every version of every page, and tells you what is new, changed, moved or gone.
+
+    whatsnew demo                         see it work on a sample site
+    whatsnew check https://example.org/   look at a site now; again later for its news
+    whatsnew run                          watch the configured sites on their schedules
+    whatsnew --version`
+
+type commands struct {
+	Config string `help:"The configuration file. Default: $$WHATSNEW_CONFIG, else ~/.config/whatsnew/config.yaml, else /etc/whatsnew/config.yaml." short:"c" placeholder:"FILE"`
+
+	Demo     demoCommand     `cmd:"" group:"Watch" help:"Show what whatsnew does, on a sample site."`
+	Check    checkCommand    `cmd:"" group:"Watch" help:"Check sites now, print the news and send the digests that are due."`
+	Run      runCommand      `cmd:"" group:"Watch" help:"Run the daemon: passes and digests on schedule, and the web server."`
+	Status   statusCommand   `cmd:"" group:"Look" help:"Show the health of sites and deliveries."`
+	Pages    pagesCommand    `cmd:"" group:"Look" help:"List the pages known."`
+	History  historyCommand  `cmd:"" group:"Look" help:"List a page's versions."`
+	Show     showCommand     `cmd:"" group:"Look" help:"Print a version of a page."`
+	Diff     diffCommand     `cmd:"" group:"Look" help:"Compare two versions of a page."`
+	Why      whyCommand      `cmd:"" group:"Look" help:"Say why a page is or isn't watched, and why its last difference was or wasn't sent."`
+	Preview  previewCommand  `cmd:"" group:"Set up" help:"Fetch a page and show the text that would be compared and the links followed."`
+	Validate validateCommand `cmd:"" group:"Set up" help:"Check the configuration."`
+}
+
+// usageError is a mistake in the command line.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+// errReported ends a command that has already said what failed.
+var errReported = errors.New("reported")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(execute(ctx, os.Args[1:]))
+}
+
+func execute(ctx context.Context, args []string) (status int) {
+	// It is no flag of every command, because `show` has a --version of its own.
+	if len(args) == 1 && (args[0] == "--version" || args[0] == "version") {
+		fmt.Println("whatsnew", release())
+		return 0
+	}
+	var cli commands
+	parser := kong.Must(&cli, kong.Name("whatsnew"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		return report(usagef("%v; see whatsnew --help", err))
+	}
+	a := &app{ctx: ctx, configPath: cli.Config, out: bufio.NewWriterSize(os.Stdout, 64<<10), log: commandLog()}
+	err = parsed.Run(a)
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	return report(errors.Join(err, a.close()))
+}
+
+// report prints an error, and returns the exit status for it.
+func report(err error) (status int) {
+	if err == nil {
+		return 0
+	}
+	_, badConfig := errors.AsType[*config.Error](err)
+	_, badUsage := errors.AsType[usageError](err)
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimSuffix(line, "\n"); line != errReported.Error() {
+			fmt.Fprintln(os.Stderr, "whatsnew:", notify.Harmless(line))
+		}
+	}
+	if badConfig || badUsage {
+		return 2
+	}
+	return 1
+}
+
+// release returns the version of this build.
+func release() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(build.Main.Version, "v") {
+		return build.Main.Version[1:]
+	}
+	return "dev"
+}

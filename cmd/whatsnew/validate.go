@@ -1,0 +1,24 @@
+package main
+
+import "whatsnew/cmd/internal/config"
+
+type validateCommand struct{}
+
+func (*validateCommand) Help() string {
+	return `It lists every problem with its line, and touches neither the database nor the network.
+
+Example:
+
+    whatsnew validate --config sites.yaml`
+}
+
+func (*validateCommand) Run(a *app) error {
+	if err := a.load(config.NeedAll); err != nil {
+		return err
+	}
+	if a.config.Path == "" {
+		return usageError("there is no configuration file; write ~/.config/whatsnew/config.yaml or /etc/whatsnew/config.yaml, or name one with --config")
+	}
+	a.say("%s is valid: %s, %s.", a.config.Path, count(len(a.config.Sites), "site"), count(len(a.config.Notify.Subscriptions), "subscription"))
+	return nil
+}

@@ -26,31 +26,33 @@ func Backup(ctx context.Context, tool Tool, out io.Writer) error {
 		"--exclude-table-data=*.river_job", "--exclude-table-data=*.river_leader", "--exclude-table-data=*.river_queue")
 }
 
-// Restore loads a backup into the database at url, all of it or none, and migrates it.
-// It refuses a database that has data.
-func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) error {
+// Restore loads a backup into the database at url, all of it or none, migrates it and
+// returns its sites. It refuses a database that has data.
+func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) ([]Site, error) {
 	if err := checkBackup(ctx, tool, backup); err != nil {
-		return err
+		return nil, err
 	}
 	if _, err := backup.Seek(0, io.SeekStart); err != nil {
-		return err
+		return nil, err
 	}
 	if err := vacate(ctx, url); err != nil {
-		return err
+		return nil, err
 	}
 	// An empty --dbname makes pg_restore connect, to the database that its environment names.
 	err := tool.run(ctx, backup, nil, "pg_restore", "--dbname=", "--single-transaction", "--no-owner", "--no-privileges",
 		"--no-comments", "--no-tablespaces")
 	if err != nil {
-		return fmt.Errorf("nothing was restored: %w", err)
+		return nil, fmt.Errorf("nothing was restored: %w", err)
 	}
 	s, err := Open(ctx, url)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer s.Close()
-	_, err = s.pool.Exec(ctx, `ANALYZE`) // a dump holds no statistics for the planner
-	return err
+	if _, err := s.pool.Exec(ctx, `ANALYZE`); err != nil { // a dump holds no statistics for the planner
+		return nil, err
+	}
+	return s.Sites(ctx)
 }
 
 // checkBackup refuses a dump that is another application's or a later release's.

@@ -32,7 +32,8 @@ func backUp(t *testing.T, url string) []byte {
 }
 
 func restore(t *testing.T, url string, backup []byte) error {
-	return store.Restore(t.Context(), url, toolFor(t, url), bytes.NewReader(backup))
+	_, err := store.Restore(t.Context(), url, toolFor(t, url), bytes.NewReader(backup))
+	return err
 }
 
 func TestBackupAndRestore(t *testing.T) {

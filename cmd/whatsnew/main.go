@@ -42,6 +42,14 @@ type commands struct {
 	Why      whyCommand      `cmd:"" group:"Look" help:"Say why a page is or isn't watched, and why its last difference was or wasn't sent."`
 	Preview  previewCommand  `cmd:"" group:"Set up" help:"Fetch a page and show the text that would be compared and the links followed."`
 	Validate validateCommand `cmd:"" group:"Set up" help:"Check the configuration."`
+
+	Export  exportCommand  `cmd:"" group:"Keep" help:"Write the stored versions as a web archive (WARC)."`
+	Backup  backupCommand  `cmd:"" group:"Keep" help:"Write the whole database to a file."`
+	Restore restoreCommand `cmd:"" group:"Keep" help:"Load a backup into an empty database."`
+	Forget  forgetCommand  `cmd:"" group:"Keep" help:"Delete a site with its history."`
+
+	Manual      manualCommand      `cmd:"" hidden:"" help:"Print the man page."`
+	Completions completionsCommand `cmd:"" hidden:"" help:"Print the completions for a shell."`
 }
 
 // usageError is a mistake in the command line.

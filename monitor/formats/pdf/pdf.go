@@ -64,28 +64,31 @@ type Paragraph struct {
 type Engine struct {
 	shared      *ondemand.Shared[pdfium.Pool]
 	pageTimeout time.Duration
+	memory      uint32 // for each document, in bytes
 }
 
 // NewEngine returns an Engine that starts on demand and stops when idle. It
 // keeps its compiled code under cacheDir, unless that is "".
 func NewEngine(cacheDir string) *Engine {
+	e := &Engine{pageTimeout: pageTimeout, memory: maxMemory}
 	start := func(ctx context.Context) (pdfium.Pool, func(), error) {
 		if cacheDir != "" {
 			dir := filepath.Join(cacheDir, "pdf")
 			if cache, err := wazero.NewCompilationCacheWithDir(dir); err == nil {
-				if pool, stop, err := compile(ctx, cache); err == nil || ctx.Err() != nil {
+				if pool, stop, err := e.compile(ctx, cache); err == nil || ctx.Err() != nil {
 					return pool, stop, err
 				}
 				_ = os.RemoveAll(dir) // it may be corrupt
 			}
 		}
 		// A cache that can't be used costs a few seconds, and no document.
-		return compile(ctx, wazero.NewCompilationCache())
+		return e.compile(ctx, wazero.NewCompilationCache())
 	}
-	return &Engine{shared: ondemand.New(maxDocuments, idleTime, start), pageTimeout: pageTimeout}
+	e.shared = ondemand.New(maxDocuments, idleTime, start)
+	return e
 }
 
-func compile(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pool, func(), error) {
+func (e *Engine) compile(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pool, func(), error) {
 	const wasmPage = 64 << 10
 	pool, err := webassembly.Init(webassembly.Config{
 		Context:  experimental.WithCompilationWorkers(ctx, min(runtime.GOMAXPROCS(0), 4)),
@@ -96,7 +99,7 @@ func compile(ctx context.Context, cache wazero.CompilationCache) (pdfium.Pool, f
 		RuntimeConfig: wazero.NewRuntimeConfig().
 			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 			WithCompilationCache(cache).
-			WithMemoryLimitPages(maxMemory / wasmPage).
+			WithMemoryLimitPages(e.memory / wasmPage).
 			// Also what lets the garbage collector stop a long call; without it the whole process would wait.
 			WithCloseOnContextDone(true),
 	})

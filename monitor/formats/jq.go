@@ -24,7 +24,7 @@ type JQ struct {
 func CompileJQ(source string) (*JQ, error) {
 	program, err := compileJQ(source)
 	if err != nil {
-		return nil, fmt.Errorf("jq %q: %w", source, err)
+		return nil, fmt.Errorf("jq %q is not a jq program: %w", source, err)
 	}
 	// The line break ends a comment that the source may end with.
 	present, err := compileJQ("any(path(" + source + "\n) as $p | getpath($p[:-1]) | has($p[-1]); .)")

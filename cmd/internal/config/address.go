@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	"whatsnew/monitor"
@@ -91,6 +92,10 @@ func readSiteURL(v value, site *monitor.Site) {
 	if !ok || written == "" {
 		return
 	}
+	if holdsSeveral(written) {
+		v.fail(`this holds several addresses; give each a line of its own that starts with "- "`)
+		return
+	}
 	a := splitAddress(written)
 	// Until the variables are known, commands that fetch nothing make do with this.
 	site.URL = a.scheme + a.host + a.rest
@@ -139,6 +144,15 @@ func readSiteURL(v value, site *monitor.Site) {
 	}
 	username, password, _ := strings.Cut(strings.TrimSuffix(a.userinfo, "@"), ":")
 	site.Fetch.Username, site.Fetch.Password = unescape(username), secret.Text(unescape(password))
+}
+
+// holdsSeveral reports whether an address goes on with another, after a space or a comma.
+func holdsSeveral(text string) bool {
+	path, query, _ := strings.Cut(text, "?") // in a query, a list of addresses can be a parameter
+	parts := strings.Fields(strings.ToLower(strings.NewReplacer(",", " ", ";", " ").Replace(path) + "?" + query))
+	return len(parts) > 1 && slices.ContainsFunc(parts[1:], func(part string) bool {
+		return strings.HasPrefix(part, "http://") || strings.HasPrefix(part, "https://") || strings.HasPrefix(part, "www.")
+	})
 }
 
 // withoutPassword replaces an error that might quote a password with a / ? or # in it,

@@ -97,7 +97,7 @@ func loadExample(t *testing.T, text string) *Config {
 	return cfg
 }
 
-func readText(t *testing.T, path string) string {
+func readText(t testing.TB, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -169,7 +169,7 @@ func TestValuesAsPeopleWriteThem(t *testing.T) {
 	const clean = `
 sites:
   - url: https://example.org/docs/
-    name: docs
+    name: café
     schedule: "@daily"
     max_pages: 100000
     max_size: 1MB
@@ -181,14 +181,14 @@ sites:
     ignore: [.ad]
 smtp: {host: mail.example.org, port: 465, tls: tls, from: a@example.org}
 subscriptions:
-  - {email: b@example.org, sites: [docs], kinds: [new, moved]}
+  - {email: b@example.org, sites: [café], kinds: [new, moved], keywords: [tea, '1,000 euros']}
 web: {listen: "127.0.0.1:9000"}
 `
 	const typed = `---
 Defaults:
 Sites:
   URL: " Example.org/docs/ "
-  Name: docs
+  Name: café
   Schedule: Daily
   maxPages: 100,000
   max-size: 1 mb
@@ -196,7 +196,7 @@ Sites:
   verify every: 1 Day
   scope: Host
   strict: Yes
-  exclude: /a/*, /b/*
+  exclude: /a/*,/b/*
   ignore: .ad
   headers:
   depth:
@@ -204,16 +204,17 @@ SMTP: {host: "mail.example.org:465", from: "mailto:a@example.org"}
 subscriptions:
   -
   - email: [b@example.org]
-    sites: DOCS
+    sites: CAFE` + "\u0301" + `
     kinds: New,Moved
+    keywords: tea,1,000 euros
     schedule: immediate
 web:
   listen: 9000
 ---
 `
 	utf16 := []byte{0xff, 0xfe}
-	for _, b := range []byte(typed) {
-		utf16 = append(utf16, b, 0)
+	for _, r := range typed {
+		utf16 = append(utf16, byte(r), byte(r>>8))
 	}
 	want := mustLoad(t, clean)
 	for form, text := range map[string]string{

@@ -194,11 +194,11 @@ func readWishes(s *section, sites siteIndex, subscription *notify.Subscription) 
 	case len(sites.matches(names.node.Value)) > 0: // one name, whatever is in it
 		names.list(&subscription.Sites, func(_ value, text string) (string, error) { return sites.find(text) })
 	case !isOneOf(names.node.Value, "all"):
-		names.words(&subscription.Sites, ",", sites.find)
+		names.words(&subscription.Sites, outsideNumbers, sites.find)
 	}
 	var kinds []string
 	if v := s.get("kinds"); v.node != nil && !isOneOf(v.node.Value, "all") {
-		v.words(&kinds, ",", func(text string) (string, error) {
+		v.words(&kinds, outsideNumbers, func(text string) (string, error) {
 			kind, err := choose(text, store.Kinds()...)
 			return string(kind), err
 		})
@@ -206,7 +206,7 @@ func readWishes(s *section, sites siteIndex, subscription *notify.Subscription) 
 	for _, kind := range kinds {
 		subscription.Kinds = append(subscription.Kinds, store.Kind(kind))
 	}
-	s.get("keywords").words(&subscription.Keywords, ", ", anyText)
+	s.get("keywords").words(&subscription.Keywords, outsideNumbers, anyText)
 	health := true
 	set(s.get("health"), &health, parseBool)
 	subscription.NoHealth = !health

@@ -62,6 +62,22 @@ func newError(problems []Problem) error {
 	return &Error{Problems: slices.CompactFunc(problems, func(a, b Problem) bool { return a.String() == b.String() })}
 }
 
+// nearestKey is nearest, but knows what other programs call our keys.
+func nearestKey(word string, keys []string) string {
+	synonyms := map[string]string{
+		"schedule": "interval every frequency cron", "select": "filter filters css xpath selector", "name": "title",
+		"render": "javascript js browser", "headers": "useragent cookie cookies", "url": "address link", "username": "user login",
+		"email": "to mail recipient", "webhook": "url", "host": "server", "sites": "urls watches jobs pages", "listen": "port bind host",
+		"subscriptions": "notify notifications", "database": "db postgres", "tls": "ssl", "from": "sender",
+	}
+	for _, key := range keys {
+		if slices.Contains(strings.Fields(synonyms[key]), fold(word)) {
+			return key
+		}
+	}
+	return nearest(word, keys)
+}
+
 // nearest returns the choice that word is most likely a slip for, or "".
 func nearest(word string, choices []string) string {
 	word = fold(word)

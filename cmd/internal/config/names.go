@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"whatsnew/monitor"
 	"whatsnew/monitor/scope"
 )
@@ -32,7 +34,7 @@ func (v value) name(into *string) {
 		v.fail("a name is one line of at most %d bytes; shorten it", maxNameLength)
 	default:
 		v.warnOfComment(`"` + name + `"`)
-		*into = name
+		*into = norm.NFC.String(name) // é is typed in two ways
 	}
 }
 
@@ -44,7 +46,7 @@ func siteName(address string) string {
 	path, query, _ := strings.Cut(a.rest, "?")
 	name := a.host + strings.TrimSuffix(path, "/")
 	if readable := unescape(name); utf8.ValidString(readable) && !strings.ContainsFunc(readable, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		name = readable
+		name = norm.NFC.String(readable)
 	}
 	const longest = 100
 	if runes := []rune(name); len(runes) > longest {
@@ -95,7 +97,7 @@ func indexSites(sites []monitor.Site) siteIndex {
 }
 
 func (index siteIndex) matches(text string) []string {
-	text = strings.TrimSpace(text)
+	text = norm.NFC.String(strings.TrimSpace(text))
 	names := index[strings.ToLower(text)]
 	if slices.Contains(names, text) {
 		return []string{text}

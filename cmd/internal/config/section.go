@@ -159,7 +159,7 @@ func (s *section) close() {
 		// In {password:x} the value is part of the key, and must not be shown.
 		if key, _, ok := strings.Cut(e.key.Value, ":"); ok {
 			s.r.failAt(e.key.Line, "write a space after %q", key+":")
-		} else if near := nearest(key, s.known); near != "" {
+		} else if near := nearestKey(key, s.known); near != "" {
 			s.r.failAt(e.key.Line, "unknown key %q (did you mean %q?)", key, near)
 		} else {
 			s.r.failAt(e.key.Line, "unknown key %q; the keys here are %s", key, strings.Join(s.known, ", "))

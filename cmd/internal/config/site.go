@@ -83,6 +83,8 @@ func readSite(v value, site monitor.Site) monitor.Site {
 	if site.Public && (credentials || len(site.Fetch.Variables) > 0) {
 		public.fail("anyone could read what the site's credentials protect (auth, headers, client_cert, or a secret in url); remove either")
 	}
+	s.refuse("this is no site's key; write it at the start of a line, with no indent", "timezone", "contact", "database", "smtp", "subscriptions", "web")
+	s.refuse(`this is a subscription's key; put it under "subscriptions:", with sites: to say which it is for`, "email", "webhook", "keywords")
 	s.close()
 	for i := before; i < len(r.problems); i++ {
 		r.problems[i].site = site.Name
@@ -96,9 +98,9 @@ func readShared(s *section, site *monitor.Site) {
 	set(s.get("paused"), &site.Paused, parseBool)
 	set(s.get("depth"), &site.Depth, atLeast(0))
 	set(s.get("scope"), &site.Scope.WholeHost, either("path", "host"))
-	s.get("include").words(&site.Scope.Include, ", ", parseGlob)
-	s.get("exclude").words(&site.Scope.Exclude, ", ", parseGlob)
-	s.get("document_hosts").words(&site.Scope.DocumentHosts, ",", parseHost)
+	s.get("include").words(&site.Scope.Include, beforeGlob, parseGlob)
+	s.get("exclude").words(&site.Scope.Exclude, beforeGlob, parseGlob)
+	s.get("document_hosts").words(&site.Scope.DocumentHosts, outsideNumbers, parseHost)
 	set(s.get("max_pages"), &site.MaxPages, atLeast(1))
 	set(s.get("max_size"), &site.Fetch.MaxSize, parseSize)
 	set(s.get("timeout"), &site.Fetch.Timeout, positiveDuration)
@@ -116,9 +118,9 @@ func readShared(s *section, site *monitor.Site) {
 
 func readFilters(s *section, site *monitor.Site) {
 	filters := &site.Extract
-	s.get("select").list(&filters.Select, compiles(func(text string) extract.Settings { return extract.Settings{Select: []string{text}} }))
-	s.get("ignore").list(&filters.Ignore, compiles(func(text string) extract.Settings { return extract.Settings{Ignore: []string{text}} }))
-	s.get("ignore_text").list(&filters.IgnoreText, compiles(func(text string) extract.Settings { return extract.Settings{IgnoreText: []string{text}} }))
+	s.get("select").several(&filters.Select, compiles(func(text string) extract.Settings { return extract.Settings{Select: []string{text}} }))
+	s.get("ignore").several(&filters.Ignore, compiles(func(text string) extract.Settings { return extract.Settings{Ignore: []string{text}} }))
+	s.get("ignore_text").several(&filters.IgnoreText, compiles(func(text string) extract.Settings { return extract.Settings{IgnoreText: []string{text}} }))
 	s.get("jq").filter(&filters.JQ, compiles(func(text string) extract.Settings { return extract.Settings{JQ: text} }))
 	set(s.get("strict"), &filters.Strict, parseBool)
 	set(s.get("render"), &site.Render, parseBool)

@@ -39,24 +39,42 @@ func (r *reader) parse(data []byte) *yaml.Node {
 		r.failAt(badLine, "the file is not UTF-8 text; save it as UTF-8")
 		return nil
 	}
+	roots := r.documents(text)
+	if len(roots) > 1 {
+		r.failAt(roots[1].Line, `a second YAML document starts here; remove the "---" (for a urlwatch file, run whatsnew import)`)
+	}
+	if len(roots) == 0 {
+		return nil
+	}
+	return roots[0]
+}
+
+// ParseYAML returns the roots of the documents in any YAML text, or the first
+// thing wrong with it, explained as for the configuration file.
+func ParseYAML(text string) ([]*yaml.Node, error) {
+	r := newReader("")
+	roots := r.documents(text)
+	if len(r.problems) > 0 {
+		return nil, fmt.Errorf("line %d: %s", r.problems[0].Line, r.problems[0].Message)
+	}
+	return roots, nil
+}
+
+// documents returns the roots of the documents that are not empty, or nil if the text is malformed.
+func (r *reader) documents(text string) (roots []*yaml.Node) {
 	if r.lines = strings.Split(text, "\n"); !r.checkCharacters() {
 		return nil
 	}
-	var root *yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return root
+			return roots
 		case err != nil:
 			r.explainSyntax(err)
 			return nil
-		case len(document.Content) == 0 || isNull(document.Content[0]):
-		case root == nil:
-			root = document.Content[0]
-		default:
-			r.failAt(document.Line, `a second YAML document starts here; remove the "---" (for a urlwatch file, run whatsnew import)`)
-			return root
+		case len(document.Content) > 0 && !isNull(document.Content[0]):
+			roots = append(roots, document.Content[0])
 		}
 	}
 }
@@ -64,13 +82,19 @@ func (r *reader) parse(data []byte) *yaml.Node {
 // checkCharacters finds what the YAML parser refuses without a line, or misreads.
 func (r *reader) checkCharacters() bool {
 	for i, line := range r.lines {
-		text := strings.TrimLeft(line, " \t")
+		text := strings.TrimLeft(line, " \t-")
 		first, _ := utf8.DecodeRuneInString(text)
+		key, value, _ := strings.Cut(text, ":")
+		afterKey, _ := utf8.DecodeRuneInString(value)
 		switch {
 		case strings.ContainsFunc(line, func(c rune) bool { return unicode.IsControl(c) && c != '\t' }):
 			r.failAt(i+1, "the line holds a control character; remove it")
 		case unicode.IsSpace(first):
 			r.failAt(i+1, "the line is indented with a special space (%U), as text copied from a web page can be; use ordinary spaces", first)
+		case afterKey > unicode.MaxASCII && unicode.IsSpace(afterKey) && isVariableName(key):
+			r.failAt(i+1, "a special space (%U) follows %q, as in text copied from a web page; use an ordinary space", afterKey, key+":")
+		case strings.HasPrefix(line, "```"):
+			r.failAt(i+1, "the ``` is Markdown, copied with an example; remove the line")
 		default:
 			continue
 		}

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 
@@ -169,16 +170,42 @@ func (v value) list(into *[]string, check func(item value, text string) (string,
 	}
 }
 
-// words is list for items that hold no comma, so that `a, b` needs no brackets.
-func (v value) words(into *[]string, separator string, check func(text string) (string, error)) {
-	if v.node != nil && v.node.Kind == yaml.ScalarNode && strings.Contains(v.node.Value, separator) {
+// several is list for a key that takes more than one text. It refuses a list
+// that lacks its dashes, which YAML reads as one text.
+func (v value) several(into *[]string, check func(item value, text string) (string, error)) {
+	if node := v.node; node != nil && node.Kind == yaml.ScalarNode && !strings.Contains(node.Value, ",") {
+		folded := node.Style == 0 && node.Line > v.line && node.Line <= len(v.r.lines) && !strings.Contains(v.r.lines[node.Line-1], node.Value)
+		if folded || node.Style == yaml.LiteralStyle && strings.Contains(strings.TrimSpace(node.Value), "\n") {
+			v.fail(`these lines would be read as one value; start each with "- ", or write the one value on one line`)
+			return
+		}
+	}
+	v.list(into, check)
+}
+
+// words is several where `a, b` needs no brackets. separates says whether a comma
+// stands between two items, given the text on either side.
+func (v value) words(into *[]string, separates func(before, after string) bool, check func(text string) (string, error)) {
+	if v.node != nil && v.node.Kind == yaml.ScalarNode && strings.Contains(v.node.Value, ",") {
 		list := &yaml.Node{Kind: yaml.SequenceNode}
-		for word := range strings.SplitSeq(v.node.Value, separator) {
-			list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: word, Line: v.line})
+		text, start := v.node.Value+",", 0
+		for i, c := range text {
+			if c == ',' && (i == len(text)-1 || separates(text[:i], text[i+1:])) {
+				list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: text[start:i], Line: v.line})
+				start = i + 1
+			}
 		}
 		v.node = list
 	}
-	v.list(into, func(_ value, text string) (string, error) { return check(text) })
+	v.several(into, func(_ value, text string) (string, error) { return check(text) })
 }
+
+// outsideNumbers takes every comma for a separator but that of 1,000.
+func outsideNumbers(before, after string) bool {
+	return before == "" || !unicode.IsDigit(rune(before[len(before)-1])) || !unicode.IsDigit(rune(after[0]))
+}
+
+// beforeGlob leaves the commas in an address alone.
+func beforeGlob(_, after string) bool { return strings.ContainsRune(" /*", rune(after[0])) }
 
 func startsWithCurlyQuote(text string) bool { return strings.IndexAny(text, "“”„‘’«") == 0 }

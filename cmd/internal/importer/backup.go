@@ -20,7 +20,7 @@ type backup struct {
 	settings record            // the global ones
 	watches  map[string]any    // by UUID
 	tags     map[string]any    // by UUID
-	headers  map[string]string // the text of each watch's headers.txt, by UUID
+	headers  map[string]string // the text of each headers.txt, by its watch's UUID, or "." for all watches
 }
 
 func (b *batch) readBackupZip(file io.ReaderAt, size int64) error {
@@ -82,7 +82,7 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 		if entry.IsDir() && strings.Count(name, "/") >= deepest {
 			return fs.SkipDir
 		}
-		base, uuid := strings.ToLower(entry.Name()), path.Base(path.Dir(name))
+		base, uuid := strings.ToLower(path.Base(name)), path.Base(path.Dir(name))
 		if !entry.Type().IsRegular() || !slices.Contains([]string{"changedetection.json", "url-watches.json", "watch.json", "tag.json", "headers.txt"}, base) {
 			return nil
 		}

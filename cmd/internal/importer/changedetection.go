@@ -25,7 +25,7 @@ func (b *batch) readWatches(from backup) {
 	}) {
 		w := b.add(oneLine(uuid))
 		readWatch(w, asRecord(from.watches[uuid]), global)
-		for line := range strings.Lines(from.headers[uuid]) {
+		for line := range strings.Lines(from.headers["."] + "\n" + from.headers[uuid]) {
 			if name, text, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(strings.TrimSpace(name), "#") {
 				w.header(name, text)
 			}
@@ -34,7 +34,7 @@ func (b *batch) readWatches(from backup) {
 			w.lose("the Jinja template in a header", "it is sent as it is written")
 		}
 	}
-	b.note("earlier snapshots are not imported; each site's history starts with its first pass")
+	b.always = "earlier snapshots are not imported; each site's history starts with its first pass"
 }
 
 // globals are the settings that a watch inherits.
@@ -43,7 +43,7 @@ type globals struct {
 	timeout            float64
 	backend            string
 	paused             bool
-	headers            any
+	headers            map[string]any
 	ignore, ignoreText []string
 	tags               map[string]any
 }
@@ -55,7 +55,7 @@ func readGlobals(b *batch, from backup) globals {
 		timeout:    requests.number("timeout"),
 		backend:    application.text("fetch_backend"),
 		paused:     isSet(application["all_paused"]),
-		headers:    from.settings["headers"],
+		headers:    chosenHeaders(entries(from.settings["headers"])),
 		ignore:     application.texts("global_subtractive_selectors"),
 		ignoreText: application.texts("global_ignore_text"),
 		tags:       map[string]any{},
@@ -72,6 +72,14 @@ func readGlobals(b *batch, from backup) globals {
 			all.lose(key, "")
 		}
 	}
+	if isSet(requests["default_ua"]) || len(g.headers) < len(entries(from.settings["headers"])) {
+		all.lose("the default User-Agent", "whatsnew gives its own name, unless a site's headers say otherwise")
+	}
+	for _, uuid := range slices.Sorted(maps.Keys(g.tags)) {
+		if tag := asRecord(g.tags[uuid]); isSet(tag["url_match_pattern"]) {
+			all.lose("url_match_pattern of the tag "+tag.text("title"), "only the watches that name the tag get its filters")
+		}
+	}
 	if isSet(requests["proxy"]) || isSet(requests["extra_proxies"]) {
 		all.lose("proxy", `set proxy under "defaults:"`)
 	}
@@ -82,6 +90,15 @@ func readGlobals(b *batch, from backup) globals {
 		b.notes = append(b.notes, Note{"global settings", text})
 	}
 	return g
+}
+
+// chosenHeaders leaves out the global headers with which changedetection.io passes for a browser.
+func chosenHeaders(headers map[string]any) map[string]any {
+	headers = maps.Clone(headers)
+	maps.DeleteFunc(headers, func(name string, _ any) bool {
+		return slices.Contains([]string{"user-agent", "accept", "accept-encoding"}, strings.ToLower(name))
+	})
+	return headers
 }
 
 // readInterval returns the time between checks, or 0 if none is set.

@@ -27,14 +27,21 @@ func attributeSelector(attribute, value string) string {
 }
 
 // xpath returns an expression in the form by which whatsnew tells XPath from CSS.
+// One that computes a value stays as it is, and is refused.
 func xpath(expression string) string {
-	if expression = strings.TrimSpace(expression); expression == "" || isXPath(expression) {
+	expression = strings.TrimSpace(expression)
+	function, argument, isCall := strings.Cut(expression, "(")
+	switch {
+	case expression == "" || isXPath(expression):
 		return expression
-	}
-	if strings.HasPrefix(expression, ".//") {
+	case function == "string" || function == "normalize-space":
+		return xpath(strings.TrimSuffix(argument, ")"))
+	case isCall && identifier().MatchString(function):
+		return expression
+	case strings.HasPrefix(expression, ".//"):
 		return expression[1:]
 	}
-	return "(" + expression + ")"
+	return "/*/" + expression // both tools start from the root element
 }
 
 func isXPath(selector string) bool { return strings.IndexAny(selector, "/(") == 0 }

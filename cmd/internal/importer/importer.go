@@ -47,6 +47,7 @@ type batch struct {
 	source  string
 	watches []*watch
 	notes   []Note
+	always  string // a note that holds for every file of this kind
 }
 
 func (b *batch) note(format string, args ...any) {
@@ -62,6 +63,9 @@ func Read(path string) (*Result, error) {
 			err = pathErr.Err
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(b.watches) == 0 && len(b.notes) == 0 {
+		return nil, fmt.Errorf("%s: there is no watch in it", path)
 	}
 	return b.result(), nil
 }

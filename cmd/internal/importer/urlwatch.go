@@ -3,44 +3,43 @@ package importer
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"whatsnew/cmd/internal/config"
 )
 
 // readURLWatch reads urls.yaml: one YAML document a job.
 func (b *batch) readURLWatch(content string) error {
 	b.source = "urlwatch"
-	for decoder := yaml.NewDecoder(strings.NewReader(content)); ; {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
+	roots, err := config.ParseYAML(content)
+	if err != nil {
+		return err
+	}
+	for _, root := range roots {
 		var data any
-		if err == nil {
-			keepText(&document)
-			err = document.Decode(&data)
-		}
-		if err != nil {
-			return fmt.Errorf(`not a valid urlwatch file (%s); jobs are separated by a line of "---"`, oneLine(strings.TrimPrefix(err.Error(), "yaml: ")))
+		if keepText(root); root.Decode(&data) != nil {
+			return fmt.Errorf(`the job on line %d has a key twice, or a key that is not text; jobs are separated by a line of "---"`, root.Line)
 		}
 		jobs, isList := data.([]any)
-		if !isList && data != nil {
+		if !isList {
 			jobs = []any{data}
 		}
 		for _, job := range jobs {
 			if settings := asRecord(job); settings["report"] != nil || settings["display"] != nil {
 				return errors.New("these are urlwatch's own settings; import urls.yaml, which is in the same folder")
 			}
-			readJob(b.add(fmt.Sprintf("line %d", document.Content[0].Line)), asRecord(job))
+			if address := text(job); likeness(address) > 0 { // a list of addresses, written as YAML
+				job = map[string]any{"url": address}
+			}
+			readJob(b.add(fmt.Sprintf("line %d", root.Line)), asRecord(job))
 		}
 	}
-	b.note(`urlwatch's schedule, reporters and job_defaults are not in this file; sites get the default schedule, and digests need "subscriptions:"`)
+	b.always = `urlwatch's schedule, reporters and job_defaults are not in this file; sites get the default schedule, and digests need "subscriptions:"`
 	return nil
 }
 
@@ -183,11 +182,13 @@ func readFilter(w *watch, name string, argument any) {
 		return // whatsnew compares text and values in any case
 	case "pdf2text":
 	case "css":
-		narrow(w, name, main("selector"))
-		w.extend("ignore", options.text("exclude"))
+		local := withoutNamespaces(options, "|")
+		narrow(w, name, local(main("selector")))
+		w.extend("ignore", local(options.text("exclude")))
 	case "xpath":
-		narrow(w, name, xpath(main("path")))
-		w.extend("ignore", xpath(options.text("exclude")))
+		local := withoutNamespaces(options, ":")
+		narrow(w, name, xpath(local(main("path"))))
+		w.extend("ignore", xpath(local(options.text("exclude"))))
 	case "element-by-tag":
 		narrow(w, name, main("tag"))
 	case "element-by-id", "element-by-class", "element-by-style":
@@ -220,12 +221,28 @@ func readFilter(w *watch, name string, argument any) {
 		}[name])
 		return
 	}
-	if strings.EqualFold(text(options["method"]), "html") {
-		options.drop("method")
-	}
+	options.drop("method") // html or xml, which the answer shows
 	for _, option := range options.remaining() {
 		w.lose(fmt.Sprintf("%s of filter %s", option, name), "")
 	}
+}
+
+// withoutNamespaces returns a function that drops a filter's prefixes from a
+// selector, as whatsnew knows XML elements by their local names.
+func withoutNamespaces(options record, separator string) func(selector string) string {
+	var prefixes []string
+	for prefix := range entries(options.take("namespaces")) {
+		prefixes = append(prefixes, regexp.QuoteMeta(prefix+separator))
+	}
+	if len(prefixes) == 0 {
+		return strings.Clone
+	}
+	slices.Sort(prefixes)
+	pattern, err := regexp.Compile(`(^|[^\w-])(?:` + strings.Join(prefixes, "|") + `)([\w*])`)
+	if err != nil { // the prefixes are too many, or not text
+		return strings.Clone
+	}
+	return func(selector string) string { return pattern.ReplaceAllString(selector, "$1$2") }
 }
 
 // narrow applies a selector to what the earlier filters left.

@@ -89,7 +89,7 @@ func (b *batch) result() *Result {
 			}
 			whole := label + string(encode(w.keys))
 			if seen[whole] {
-				w.skip = "it is in the file twice"
+				w.note("a second watch of this name comes to the same site, which is printed once")
 			} else {
 				seen[whole] = true
 				label = uniqueName(label, names)
@@ -110,6 +110,9 @@ func (b *batch) result() *Result {
 		}
 	}
 	result.Notes = append(result.Notes, b.notes...)
+	if b.always != "" {
+		result.Notes = append(result.Notes, Note{Text: b.always})
+	}
 	result.YAML, result.Sites = config.SiteYAML(sites...), len(sites)
 	return result
 }
@@ -134,12 +137,20 @@ func (w *watch) finish(checker *config.Config) (site monitor.Site, ok bool) {
 	if _, err := checker.SiteFromJSON(encode(w.keys)); err != nil {
 		w.dropRefused(checker)
 	}
+	if w.keys["jq"] != nil && (w.keys["select"] != nil || !suggestsJSON(site.URL)) {
+		w.note("jq works on JSON answers only; if the address gives HTML with JSON in a script, select the visible text instead")
+	}
 	for key, setting := range w.keys {
 		if list, isList := setting.([]string); isList && len(list) == 1 {
 			w.keys[key] = list[0]
 		}
 	}
 	return site, true
+}
+
+func suggestsJSON(address string) bool {
+	address = strings.ToLower(address)
+	return strings.Contains(address, "json") || strings.Contains(address, "api")
 }
 
 func (w *watch) dropRefused(checker *config.Config) {

@@ -1,0 +1,5 @@
+sites:
+  - url: example.org
+    name: News: local
+
+# error 3: a value with ": " in it needs quotes

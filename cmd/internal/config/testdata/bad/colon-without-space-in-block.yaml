@@ -1,0 +1,6 @@
+sites:
+  - url: example.org
+    depth:2
+    name: a
+
+# error 3: write a space after "depth:"

@@ -1,0 +1,5 @@
+sites:
+  - url: example.org
+    name: ab
+
+# error 3: the line holds a control character; remove it

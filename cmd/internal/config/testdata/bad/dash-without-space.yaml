@@ -1,0 +1,5 @@
+sites:
+  - url: example.org
+  -url: example.com
+
+# error 3: write a space after the "-"

@@ -1,0 +1,5 @@
+sites:
+  - url: example.org
+    shedule: daily
+
+# error 3: unknown key "shedule" (did you mean "schedule"?)

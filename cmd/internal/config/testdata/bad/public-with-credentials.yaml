@@ -1,0 +1,6 @@
+sites:
+  - url: example.org
+    public: true
+    headers: {X-Key: hunter2}
+
+# error 3: public: anyone could read what the site's credentials protect (auth, headers, client_cert, or a secret in url); remove either

@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	systemFile     = "/etc/whatsnew/config.yaml"
-	systemStateDir = "/var/lib/whatsnew"
-	maxFileSize    = 32 << 20
+	systemFile        = "/etc/whatsnew/config.yaml"
+	systemStateDir    = "/var/lib/whatsnew"
+	systemCredentials = "/etc/credstore"
+	maxFileSize       = 32 << 20
 )
 
 // Config is a configuration file with every default filled in.
@@ -72,13 +73,14 @@ const (
 // the user's file and the system's. With no file it returns the defaults.
 // version goes into the User-Agent. Its errors are of type *Error.
 func Load(flagPath, version string, needs Needs) (*Config, error) {
-	return machine{systemFile: systemFile, root: os.Geteuid() == 0}.load(flagPath, version, needs)
+	return machine{systemFile: systemFile, credentials: systemCredentials, root: os.Geteuid() == 0}.load(flagPath, version, needs)
 }
 
 // machine is what Load knows of its surroundings, the environment aside.
 type machine struct {
-	systemFile string
-	root       bool
+	systemFile  string
+	credentials string
+	root        bool
 }
 
 func (m machine) load(flagPath, version string, needs Needs) (*Config, error) {
@@ -87,6 +89,9 @@ func (m machine) load(flagPath, version string, needs Needs) (*Config, error) {
 		return nil, &Error{Problems: []Problem{{File: path, Message: err.Error()}}}
 	}
 	r := newReader(path)
+	if sameFile(path, m.systemFile) {
+		r.credentials = m.credentials
+	}
 	cfg := r.config(r.parse(data), version)
 	if cfg.StateDir == "" {
 		if cfg.StateDir, err = m.stateDir(path); err != nil && cfg.Database == "" {

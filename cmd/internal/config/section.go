@@ -23,6 +23,8 @@ type reader struct {
 	warnings []Problem
 	values   int
 
+	credentials string // the folder to read them from where systemd names none
+
 	part Needs // which commands use the keys now being read; 0 for all
 	zone *time.Location
 

@@ -85,7 +85,7 @@ func (v value) substitute(text string, replace func(before, name, value string) 
 		} else if v.r.remote {
 			v.fail("%s is for the configuration file only; put the site there, or write the value itself", placeholder(p.text))
 			ok = false
-		} else if value, err := lookup(p.text); err != nil {
+		} else if value, err := v.r.lookup(p.text); err != nil {
 			v.unavailable("%v", err)
 			ok = false
 		} else {
@@ -96,11 +96,16 @@ func (v value) substitute(text string, replace func(before, name, value string) 
 }
 
 // lookup finds a variable in the environment, else among the systemd credentials.
-func lookup(name string) (string, error) {
+// For the service's file, a command that systemd has not started reads those where systemd does.
+func (r *reader) lookup(name string) (string, error) {
 	if value, ok := os.LookupEnv(name); ok {
 		return strings.TrimRight(value, "\r\n"), nil
 	}
-	if dir := os.Getenv("CREDENTIALS_DIRECTORY"); dir != "" {
+	dir := os.Getenv("CREDENTIALS_DIRECTORY")
+	if dir == "" {
+		dir = r.credentials
+	}
+	if dir != "" {
 		data, err := readFile(filepath.Join(dir, name))
 		if err == nil {
 			return strings.TrimRight(string(data), "\r\n"), nil

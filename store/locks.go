@@ -2,19 +2,28 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
-const lockQueryTimeout = 20 * time.Second
+const (
+	lockQueryTimeout = 20 * time.Second
+
+	// The server ends the session after lockLease without a word from us. That frees the
+	// locks of a process that is frozen, whose kernel still answers TCP's keep-alives.
+	lockLease = time.Minute
+	renewals  = 4 // in a lease
+)
 
 // sessionLocks keeps all of a process's advisory locks on one connection, so that they
 // end with the process. If the connection breaks, the locks are lost with it; what they
 // guard must be safe against that, as passes are by their site's epoch.
 type sessionLocks struct {
 	config *pgx.ConnConfig
+	lease  time.Duration
 
 	mu   sync.Mutex
 	conn *pgx.Conn
@@ -58,22 +67,55 @@ func (l *sessionLocks) ask(ctx context.Context, sql string, lock lockName) (answ
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockQueryTimeout)
 	defer cancel()
 	if l.conn == nil {
-		if l.conn, err = pgx.ConnectConfig(ctx, l.config); err != nil {
+		if err := l.connect(ctx); err != nil {
 			return false, err
 		}
 	}
 	if err = l.conn.QueryRow(ctx, sql, lock.class, lock.name).Scan(&answer); err != nil {
-		_ = l.conn.Close(ctx)
-		l.conn = nil
+		l.disconnect()
 	}
 	return answer, err
+}
+
+func (l *sessionLocks) connect(ctx context.Context) (err error) {
+	if l.conn, err = pgx.ConnectConfig(ctx, l.config); err != nil {
+		return err
+	}
+	if _, err := l.conn.Exec(ctx, fmt.Sprint(`SET idle_session_timeout = `, l.lease.Milliseconds())); err != nil {
+		l.disconnect()
+		return err
+	}
+	l.renewLater(l.conn)
+	return nil
+}
+
+// renewLater keeps a connection's lease for as long as it is the one in use.
+func (l *sessionLocks) renewLater(conn *pgx.Conn) {
+	time.AfterFunc(l.lease/renewals, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.conn != conn {
+			return
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), lockQueryTimeout)
+		defer cancel()
+		if conn.Ping(ctx) != nil {
+			l.disconnect()
+			return
+		}
+		l.renewLater(conn)
+	})
+}
+
+func (l *sessionLocks) disconnect() {
+	_ = l.conn.Close(context.Background()) // it may be broken already
+	l.conn = nil
 }
 
 func (l *sessionLocks) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.conn != nil {
-		_ = l.conn.Close(context.Background())
-		l.conn = nil
+		l.disconnect()
 	}
 }

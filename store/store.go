@@ -44,7 +44,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to the database: %w", err)
 	}
-	s := &Store{pool: pool, locks: sessionLocks{config: config.ConnConfig}}
+	s := &Store{pool: pool, locks: sessionLocks{config: config.ConnConfig, lease: lockLease}}
 	if err := s.migrate(ctx); err != nil {
 		s.Close()
 		return nil, err

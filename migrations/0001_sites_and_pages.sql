@@ -16,7 +16,6 @@ CREATE TABLE sites (
     failing     boolean NOT NULL DEFAULT false, -- subscribers have been told of a failure that lasts
     state       json NOT NULL DEFAULT '{}' -- what passes have learnt; the monitor's own
 ) WITH (fillfactor = 70);
-CREATE INDEX sites_from_web ON sites (edited_at) WHERE source = 'web';
 
 CREATE TABLE hosts (
     name       text PRIMARY KEY,

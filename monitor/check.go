@@ -43,12 +43,13 @@ func (m *Monitor) Check(ctx context.Context, sites []*Site) (*Report, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var (
-		hosts sync.WaitGroup
-		turns = make(chan struct{}, hostsAtOnce)
+		hosts   sync.WaitGroup
+		waiting sync.Once
+		turns   = make(chan struct{}, hostsAtOnce)
 	)
 	for host, work := range byHost {
 		hosts.Go(func() {
-			if err := m.checkHost(ctx, host, work, turns); err != nil {
+			if err := m.checkHost(ctx, host, work, turns, &waiting); err != nil {
 				fail(err)
 			}
 		})
@@ -67,7 +68,7 @@ func (m *Monitor) Check(ctx context.Context, sites []*Site) (*Report, error) {
 	return report, err
 }
 
-func (m *Monitor) checkHost(ctx context.Context, host string, work []Work, turns chan struct{}) error {
+func (m *Monitor) checkHost(ctx context.Context, host string, work []Work, turns chan struct{}, waiting *sync.Once) error {
 	for asked := false; ; {
 		turns <- struct{}{}
 		more, err := m.Slice(ctx, host, func() []Work { return work })
@@ -94,6 +95,7 @@ func (m *Monitor) checkHost(ctx context.Context, host string, work []Work, turns
 				}
 			}
 			asked = true
+			waiting.Do(func() { m.options.Log.Info("waiting for another whatsnew, which is crawling the host", "host", host) })
 		}
 		select {
 		case <-ctx.Done():

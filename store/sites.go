@@ -86,9 +86,9 @@ func (s *Store) SaveSites(ctx context.Context, decide func(stored []Site) ([]Sit
 	})
 }
 
-// WebSitesStamp returns a value that differs whenever a site was added, edited or deleted on the web.
-func (s *Store) WebSitesStamp(ctx context.Context) (string, error) {
-	return one(ctx, s, pgx.RowTo[string], `SELECT concat(count(*), ' ', max(edited_at)) FROM sites WHERE source = 'web'`)
+// SitesStamp returns a value that differs whenever a site was added, edited or deleted.
+func (s *Store) SitesStamp(ctx context.Context) (string, error) {
+	return one(ctx, s, pgx.RowTo[string], `SELECT concat_ws(' ', count(*), max(id), max(edited_at)) FROM sites`)
 }
 
 // SetNextRuns stores when each site runs next; nil is never.

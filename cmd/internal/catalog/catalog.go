@@ -54,7 +54,7 @@ type Catalog struct {
 
 type contents struct {
 	config *config.Config
-	stamp  string  // of the web's sites
+	stamp  string  // of the stored sites
 	sites  []*Site // the file's, in its order, and then the web's
 	others []store.Site
 	byID   map[int64]*Site
@@ -89,7 +89,7 @@ func (c *Catalog) Reload(ctx context.Context, cfg *config.Config) error {
 func (c *Catalog) Refresh(ctx context.Context) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	stamp, err := c.store.WebSitesStamp(ctx)
+	stamp, err := c.store.SitesStamp(ctx)
 	if now := c.current.Load(); err == nil && stamp != now.stamp {
 		return c.load(ctx, now.config)
 	}
@@ -97,7 +97,7 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 }
 
 func (c *Catalog) load(ctx context.Context, cfg *config.Config) error {
-	stamp, err := c.store.WebSitesStamp(ctx)
+	stamp, err := c.store.SitesStamp(ctx)
 	if err != nil {
 		return err
 	}

@@ -46,6 +46,7 @@ type daemon struct {
 
 	// The scheduler's own.
 	scheduled []*catalog.Site // the sites whose next run times it has stored
+	incoming  *config.Config  // read, and not yet in force
 	nextLog   time.Time
 }
 
@@ -111,22 +112,44 @@ func every(ctx context.Context, first, period time.Duration, do func(context.Con
 	}
 }
 
-// reload puts a configuration in force, apart from what only a restart can change.
-func (d *daemon) reload(ctx context.Context, cfg *config.Config) {
+// reload has the next turn put a configuration in force, apart from what only a restart can change.
+func (d *daemon) reload(cfg *config.Config) {
 	old := d.Config
 	if cfg.Database != old.Database || cfg.StateDir != old.StateDir || cfg.Web.Listen != old.Web.Listen || cfg.Chromium != old.Chromium {
 		d.Log.Warn("database, state_dir, chromium and web.listen change only with a restart")
 	}
-	if err := d.catalog.Reload(ctx, cfg); err != nil {
+	d.incoming = cfg
+}
+
+// refresh takes in the web's edits and a reloaded file. While the database fails, the file
+// stays incoming and no pass begins, so none finds news that its subscriptions would miss.
+func (d *daemon) refresh(ctx context.Context) error {
+	if err := d.catalog.Refresh(ctx); err != nil {
+		return err
+	}
+	if d.incoming == nil && d.catalog.ByID(0) != nil { // one of the file's sites was forgotten
+		d.incoming = d.catalog.Config()
+	}
+	cfg := d.incoming
+	if cfg == nil {
+		return nil
+	}
+	err := d.catalog.Reload(ctx, cfg)
+	if _, refused := errors.AsType[*config.Error](err); refused {
 		d.Log.Error("the old configuration stays in force", "error", err)
-		return
+		d.incoming = nil
+		return nil
+	}
+	if err != nil {
+		return err
 	}
 	d.notifier.Reload(cfg.Notify)
 	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {
-		d.Log.Error("the subscriptions could not be stored; reload again", "error", err)
-		return
+		return err
 	}
 	d.Log.Info("reloaded", "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
+	d.incoming = nil
+	return nil
 }
 
 func (d *daemon) prune(ctx context.Context) {

@@ -32,7 +32,7 @@ func (d *daemon) schedule(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case cfg := <-d.Reloads:
-			d.reload(ctx, cfg)
+			d.reload(cfg)
 		case <-ticker.C:
 		}
 	}
@@ -67,7 +67,7 @@ func (d *daemon) takeTurn(ctx context.Context) {
 
 // turn gives a job to each host and each subscription that has work due and no job.
 func (d *daemon) turn(ctx context.Context, now time.Time) error {
-	if err := d.catalog.Refresh(ctx); err != nil {
+	if err := d.refresh(ctx); err != nil {
 		return err
 	}
 	due, err := d.dueWork(ctx, now)

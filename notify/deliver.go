@@ -184,6 +184,9 @@ func (n *Notifier) attempt(ctx context.Context, r *round, d *store.Digest) error
 		d.State = store.DigestSent
 		return n.store.DropDigest(ctx, d.ID)
 	}
+	if d.MessagesSent >= len(messages) && err == nil {
+		d.MessagesSent = 0 // it was begun in another format
+	}
 	for err == nil && d.MessagesSent < len(messages) {
 		if err = messages[d.MessagesSent](ctx); err == nil {
 			if d.MessagesSent++; d.MessagesSent < len(messages) {

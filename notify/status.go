@@ -10,9 +10,9 @@ import (
 // Status says where a subscription's deliveries stand.
 type Status struct {
 	store.DeliveryStatus
-	Destination string // an address, or a webhook's host; empty if it is Absent
-	Schedule    string // in words
-	Absent      bool   // it is from a file, but not from this one
+	Destination string `json:"destination"` // an address, or a webhook's host; empty if it is Absent
+	Schedule    string `json:"schedule"`    // in words
+	Absent      bool   `json:"absent"`      // it is from a file, but not from this one
 }
 
 // Status returns the status of every stored subscription, oldest first. It needs no Register.

@@ -62,9 +62,9 @@ type Change struct {
 	WholeText string
 }
 
-// MarshalJSON gives the form that `check --json`, webhooks and the API share.
-func (c Change) MarshalJSON() ([]byte, error) {
-	added, removed := []string{}, []string{}
+// Blocks returns the blocks of text that the change added and removed.
+func (c Change) Blocks() (added, removed []string) {
+	added, removed = []string{}, []string{}
 	for _, edit := range c.Edits {
 		if edit.New != "" {
 			added = append(added, edit.New)
@@ -73,6 +73,12 @@ func (c Change) MarshalJSON() ([]byte, error) {
 			removed = append(removed, edit.Old)
 		}
 	}
+	return added, removed
+}
+
+// MarshalJSON gives the form that `check --json`, webhooks and the API share.
+func (c Change) MarshalJSON() ([]byte, error) {
+	added, removed := c.Blocks()
 	return json.Marshal(struct {
 		ID         int64     `json:"id"`
 		Kind       Kind      `json:"kind"`

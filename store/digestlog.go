@@ -9,19 +9,19 @@ import (
 
 // DeliveryStatus says where a subscription's deliveries stand.
 type DeliveryStatus struct {
-	ID      int64
-	Source  Source
-	Name    string
-	Left    bool
-	Timing  string     // its schedule as stored
-	NextAt  *time.Time // when its schedule fires
-	Waiting int        // changes of its sites that are in no digest yet, before kinds and keywords
-	Pending int        // digests
-	Failed  int        // digests
+	ID      int64      `json:"id"`
+	Source  Source     `json:"source"`
+	Name    string     `json:"name"`
+	Left    bool       `json:"unsubscribed"`
+	Timing  string     `json:"-"`              // its schedule as stored
+	NextAt  *time.Time `json:"next_digest_at"` // when its schedule fires
+	Waiting int        `json:"waiting"`        // changes of its sites that are in no digest yet, before kinds and keywords
+	Pending int        `json:"pending"`        // digests
+	Failed  int        `json:"failed"`         // digests
 
-	Cause         string     // why its first pending digest, or else its last failed one, was not sent
-	NextAttemptAt *time.Time // of its first pending digest
-	LastSentAt    *time.Time
+	Cause         string     `json:"cause"`           // why its first pending digest, or else its last failed one, was not sent
+	NextAttemptAt *time.Time `json:"next_attempt_at"` // of its first pending digest
+	LastSentAt    *time.Time `json:"last_sent_at"`
 }
 
 // DeliveryStatus returns the status of every stored subscription, oldest first.

@@ -165,6 +165,12 @@ func (s *Store) DropDigest(ctx context.Context, id int64) error {
 	return err
 }
 
+// DropUnsent deletes a subscription's pending and failed digests.
+func (s *Store) DropUnsent(ctx context.Context, subscriptionID int64) error {
+	_, err := s.pool.Exec(ctx, `DELETE FROM digests WHERE subscription_id = $1 AND state <> 'sent'`, subscriptionID)
+	return err
+}
+
 // Requeue makes digests due now, to be tried until giveUpAt, and returns their subscriptions:
 // the digest with digestID in any state, and the unsent ones of subscriptionIDs.
 func (s *Store) Requeue(ctx context.Context, digestID int64, subscriptionIDs []int64, now, giveUpAt time.Time) ([]int64, error) {

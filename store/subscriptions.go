@@ -41,7 +41,7 @@ const insertSubscription = `INSERT INTO subscriptions AS s
 	(source, name, recipient, site_ids, web_sites, schedule, next_at, created_at, assembled_at, counted_to)
 	VALUES ($1, $2, $3, coalesce($4::bigint[], '{}'), $5, $6, $7, $8, $8, (SELECT coalesce(max(id), 0) FROM settlements))
 	ON CONFLICT (source, name) DO UPDATE SET recipient = $3, web_sites = $5, schedule = $6,
-		next_at = CASE s.schedule WHEN $6 THEN s.next_at ELSE $7 END, `
+		next_at = CASE WHEN s.schedule = $6 AND $6 <> '' THEN coalesce(s.next_at, $7) ELSE $7 END, `
 
 // SaveSubscriptions stores a file's subscriptions and sets their IDs. The file speaks only
 // for its own sites, fileSites, and the web's: what a subscription wants of others stays.
@@ -121,6 +121,12 @@ func (s *Store) Unsubscribe(ctx context.Context, id int64, recipient string) err
 // Resubscribe undoes Unsubscribe for a subscription from a file.
 func (s *Store) Resubscribe(ctx context.Context, id int64, recipient string) error {
 	_, err := s.pool.Exec(ctx, `UPDATE subscriptions SET left_by = NULL WHERE id = $1 AND recipient = $2`, id, recipient)
+	return err
+}
+
+// DeleteSubscription deletes a subscription with what it is owed and its digests.
+func (s *Store) DeleteSubscription(ctx context.Context, id int64) error {
+	_, err := s.pool.Exec(ctx, `DELETE FROM subscriptions WHERE id = $1`, id)
 	return err
 }
 

@@ -234,9 +234,8 @@ func (a *app) deliver(notifier *notify.Notifier) error {
 	for _, delivery := range deliveries {
 		if delivery.Err == nil {
 			sent++
-		} else {
-			err = errors.Join(err, fmt.Errorf("the digest for %s was not sent, and is kept: %w", delivery.Subscription, delivery.Err))
 		}
+		err = errors.Join(err, notSent(delivery))
 	}
 	if sent > 0 {
 		a.warn("sent %s", count(sent, "digest"))

@@ -43,6 +43,9 @@ type commands struct {
 	Preview  previewCommand  `cmd:"" group:"Set up" help:"Fetch a page and show the text that would be compared and the links followed."`
 	Validate validateCommand `cmd:"" group:"Set up" help:"Check the configuration."`
 
+	TestNotify testNotifyCommand `cmd:"" group:"Set up" help:"Send a sample digest to each destination."`
+	Resend     resendCommand     `cmd:"" group:"Watch" help:"Send pending and failed digests again now."`
+
 	Export  exportCommand  `cmd:"" group:"Keep" help:"Write the stored versions as a web archive (WARC)."`
 	Backup  backupCommand  `cmd:"" group:"Keep" help:"Write the whole database to a file."`
 	Restore restoreCommand `cmd:"" group:"Keep" help:"Load a backup into an empty database."`

@@ -1,10 +1,10 @@
 package digest
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"whatsnew/store"
 )
@@ -56,12 +56,7 @@ func Count(n int, noun string) string {
 	return number(n) + " " + noun
 }
 
-func number(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
-}
+func number(n int) string { return humanize.Comma(int64(n)) }
 
 // Subject says where something happened, and what.
 func (d *Digest) Subject() string {
@@ -76,7 +71,7 @@ func (d *Digest) Subject() string {
 		case store.KindChanged, store.KindRemoved, store.KindMoved:
 			what = title + " " + string(e.Kind)
 		default:
-			what = strings.ToLower(e.title())
+			what = e.title()
 		}
 	}
 	return d.where() + ": " + what

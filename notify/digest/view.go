@@ -139,14 +139,6 @@ func (e *entry) title() string {
 		return Count(len(e.moves), "page") + " moved"
 	case e.Kind == store.KindSitewide:
 		return "The same edit on " + Count(e.Pages, "page")
-	case e.Kind == store.KindFailing && e.Pages > 1:
-		return Count(e.Pages, "page") + " cannot be checked"
-	case e.Kind == store.KindFailing:
-		return "Checks are failing"
-	case e.Kind == store.KindRecovered:
-		return "Checks work again"
-	case e.Kind == store.KindNotice:
-		return "Not everything is being watched"
 	}
 	_, address, _ := strings.Cut(e.URL, "://")
 	return Clip(Harmless(cmp.Or(strings.TrimSpace(e.Title), address)), maxTitle)

@@ -63,6 +63,9 @@ func (c *Client) Post(ctx context.Context, to Settings, userAgent, id string, m 
 		return errors.New(to.mask(withoutAddress(err).Error()))
 	}
 	defer response.Body.Close()
+	if to.Format == Apprise && response.StatusCode == http.StatusNoContent {
+		return errors.New("HTTP 204 No Content: Apprise has nowhere to send it; check the key at the end of the address")
+	}
 	if response.StatusCode/100 == 2 {
 		if response.ContentLength >= 0 { // so that the connection can be reused
 			_, _ = io.CopyN(io.Discard, response.Body, maxAnswerRead)
@@ -89,6 +92,10 @@ func newRequest(ctx context.Context, to Settings, userAgent, id string, m Messag
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL.Reveal(), bytes.NewReader(m.Body))
 	if err != nil {
 		return nil, err
+	}
+	if query := request.URL.Query(); to.Format == Discord && strings.Contains(request.URL.Path, "/webhooks/") {
+		query.Set("wait", "true") // or Discord answers 204 also for a message that it fails to save
+		request.URL.RawQuery = query.Encode()
 	}
 	request.Header = m.Header.Clone()
 	request.Header.Set("User-Agent", userAgent)

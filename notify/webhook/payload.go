@@ -29,7 +29,7 @@ type Payload struct {
 // Split divides changes into the parts that are each sent under an id of their own.
 // Only JSON is split, as the other formats summarise.
 func (s Settings) Split(changes []store.Change) ([][]store.Change, error) {
-	if s.Template != nil || s.Format != "" && s.Format != JSON {
+	if _, isChat := serviceOf(s.Format); isChat || s.Template != nil {
 		return [][]store.Change{changes}, nil
 	}
 	var parts [][]store.Change
@@ -48,8 +48,14 @@ func (s Settings) Split(changes []store.Change) ([][]store.Change, error) {
 
 // Messages returns the requests that carry a payload, in order.
 func (s Settings) Messages(p Payload) ([]Message, error) {
-	message, err := jsonMessage(envelope(p))
-	return []Message{message}, err
+	if s.Template != nil {
+		m, err := execute(s.Template, p)
+		return []Message{m}, err
+	}
+	if service, isChat := serviceOf(s.Format); isChat {
+		return service.chat(p.Digest), nil
+	}
+	return []Message{jsonMessage(envelope(p))}, nil
 }
 
 // envelope is the body that docs/webhook.schema.json describes.
@@ -70,7 +76,7 @@ func envelope(p Payload) any {
 	}{"whatsnew.digest", p.Time.UTC(), data{p.ID, p.Digest.Subject(), p.Part, p.Parts, p.Digest.Minor, p.Test, p.Changes}}
 }
 
-func jsonMessage(value any) (Message, error) {
-	body, err := json.Marshal(value)
-	return Message{http.Header{"Content-Type": {"application/json"}}, body}, err
+func jsonMessage(value any) Message {
+	body, _ := json.Marshal(value) // only text, numbers and stored times, which cannot fail
+	return Message{http.Header{"Content-Type": {"application/json"}}, body}
 }

@@ -56,8 +56,3 @@ func CheckSecret(text secret.Text) error {
 	}
 	return nil
 }
-
-// ParseTemplate reads the text of a `template` file; name is its path.
-func ParseTemplate(name, text string) (*template.Template, error) {
-	return template.New(name).Parse(text)
-}

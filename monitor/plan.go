@@ -87,6 +87,15 @@ func history(check *store.Check) budget.History {
 	return budget.History{Changes: check.Changes, Exposure: check.Exposure}
 }
 
+// learn enters a visit into a page's history.
+func learn(check *store.Check, pass int, changed bool) {
+	if age := pass - int(check.Pass); check.Pass > 0 && age > 0 {
+		seen := history(check).After(age, changed)
+		check.Changes, check.Exposure = seen.Changes, seen.Exposure
+	}
+	check.Pass = uint32(pass)
+}
+
 func (p *pass) enqueueKnown(known []int32, limit int) {
 	// While the baseline is unfinished, known pages get half of a budget, or every other cut pass.
 	ahead, indexes := len(known), len(known)

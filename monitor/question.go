@@ -71,7 +71,7 @@ func verifyDue(page *store.Page, check store.Check, every time.Duration, now tim
 		// first period, past the first sixteenth, and so keeps it in later ones.
 		period *= (1 + 15*float64(uint16(page.Key))/(1<<16)) / 16
 	}
-	return float64(now.Unix()-int64(check.FullAt)) >= period
+	return now.Sub(time.Unix(int64(check.FullAt), 0)).Seconds() >= period
 }
 
 func mediaType(contentType string) string {

@@ -129,10 +129,7 @@ func (p *pass) weighValidators(mediaType string, lied bool) {
 
 func (p *pass) enterCheck(o *outcome) {
 	check, now := p.ledger.check(o.n), uint32(p.m.now().Unix())
-	if age := p.record.Number - int(check.Pass); check.Pass > 0 && age > 0 {
-		seen := history(check).After(age, o.altered)
-		check.Changes, check.Exposure = seen.Changes, seen.Exposure
-	}
+	learn(check, p.record.Number, o.altered)
 	if check.Flags&store.Hinted != 0 && o.after.Role == store.RolePage {
 		p.state.HintDoubt = p.state.HintDoubt.After(o.altered)
 	}
@@ -147,7 +144,7 @@ func (p *pass) enterCheck(o *outcome) {
 		}
 		check.FullAt = now
 	}
-	check.Pass, check.CheckedAt = uint32(p.record.Number), now
+	check.CheckedAt = now
 }
 
 func (p *pass) tally(o *outcome) {

@@ -14,8 +14,8 @@ const (
 	leastAuto = 1000
 
 	// A page of which nothing is known counts as having changed priorChanges times in priorPasses.
-	priorChanges = 0.1
-	priorPasses  = 5
+	priorChanges = 0.4
+	priorPasses  = 3
 
 	// History fades by half in this many passes, so a page that wakes up is soon noticed.
 	halfLife = 400
@@ -62,7 +62,7 @@ func (h History) Urgency(age int, round float64) float64 {
 	if float64(age) >= longestWait*round {
 		return math.MaxInt32 + float64(age)
 	}
-	return math.Sqrt(h.Rate()) * float64(age)
+	return math.Sqrt(h.Rate() * float64(age) * float64(age+1)) // age+1, because passes are whole
 }
 
 // Doubt is how far the dates in a site's sitemaps and feeds have proved wrong lately,

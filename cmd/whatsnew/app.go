@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -36,14 +37,9 @@ type app struct {
 
 // commandLog is the log of every command but `run`, which a person is watching.
 func commandLog() *slog.Logger {
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{ReplaceAttr: withoutTime}))
-}
-
-func withoutTime(groups []string, attr slog.Attr) slog.Attr {
-	if attr.Key == slog.TimeKey && len(groups) == 0 {
-		return slog.Attr{}
-	}
-	return attr
+	log.SetFlags(0)
+	log.SetPrefix("whatsnew: ")
+	return slog.Default()
 }
 
 // load reads the configuration.
@@ -64,7 +60,7 @@ func (a *app) connect(create bool) (url string, err error) {
 	}
 	a.private, err = localpg.Open(a.ctx, a.config.StateDir, create, a.log)
 	if errors.Is(err, localpg.ErrNoDatabase) {
-		return "", fmt.Errorf("%w in %s; `whatsnew check URL` or `whatsnew run` starts one", err, a.config.StateDir)
+		return "", fmt.Errorf("%w; `whatsnew check URL` or `whatsnew run` starts one", err)
 	}
 	if err != nil {
 		return "", err

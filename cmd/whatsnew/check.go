@@ -209,7 +209,7 @@ func (a *app) printPass(name string, pass store.Pass) {
 	if pass.Errors > 0 {
 		figures = append(figures, count(pass.Errors, "error"))
 	}
-	figures = append(figures, humanize.Bytes(uint64(pass.Bytes)), pass.FinishedAt.Sub(pass.StartedAt).Round(10*time.Millisecond).String())
+	figures = append(figures, humanize.Bytes(uint64(pass.Bytes)), pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond).String())
 	a.say("%s: %s%s (%s)", name, outcome, count(pass.Pages, "page"), strings.Join(figures, ", "))
 	for _, note := range pass.Notes {
 		a.say("  %s", note)

@@ -59,7 +59,12 @@ func (c *runCommand) log() *slog.Logger {
 		return slog.New(slog.NewJSONHandler(os.Stderr, &options))
 	}
 	if stamped, _ := journal.StderrIsJournalStream(); stamped {
-		options.ReplaceAttr = withoutTime
+		options.ReplaceAttr = func(groups []string, attr slog.Attr) slog.Attr {
+			if attr.Key == slog.TimeKey && len(groups) == 0 {
+				return slog.Attr{}
+			}
+			return attr
+		}
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, &options))
 }

@@ -66,3 +66,9 @@ func (s *Store) DeliveryLog(ctx context.Context, q LogQuery) ([]LoggedDigest, er
 		WHERE ($1::bigint = 0 OR s.id = $1) AND (NOT $2 OR state <> 'sent') AND ($3::bigint = 0 OR d.id < $3)
 		ORDER BY d.id DESC LIMIT $4`, pgx.QueryExecModeDescribeExec, q.SubscriptionID, q.Unsent, q.Before, q.Limit)
 }
+
+// FailingSubscriptions returns those that have had no digest since one could not be sent.
+func (s *Store) FailingSubscriptions(ctx context.Context) ([]int64, error) {
+	return all(ctx, s, pgx.RowTo[int64], `SELECT DISTINCT subscription_id FROM digests d WHERE state <> 'sent' AND cause <> ''
+		AND NOT EXISTS (SELECT FROM digests WHERE subscription_id = d.subscription_id AND id > d.id AND state = 'sent')`)
+}

@@ -64,6 +64,26 @@ func TestDaemonKeepsSystemdInformed(t *testing.T) {
 	}
 }
 
+func TestNoHeartbeatWhileDigestsFail(t *testing.T) {
+	t.Parallel()
+	h, monitoring := newHarbour(t, rig.New(t), 1, 1, nil), rig.NewSite(t)
+	h.app.Config["heartbeat"] = monitoring.URL + "/ping"
+	h.hook.Answer(http.StatusBadGateway)
+	h.editAll()
+	h.app.Fails(1, "not sent", "check")
+	daemon := h.app.Daemon()
+	awaitLog(t, daemon, "not getting through")
+	daemon.Stop()
+	if monitoring.Count("/ping") > 0 {
+		t.Error("the heartbeat was sent")
+	}
+
+	h.hook.Answer(http.StatusOK)
+	h.app.Check()
+	h.app.Daemon()
+	rig.Until(t, "a heartbeat", func() bool { return monitoring.Count("/ping") > 0 })
+}
+
 func TestReload(t *testing.T) {
 	t.Parallel()
 	app := rig.New(t)

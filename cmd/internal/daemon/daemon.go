@@ -42,7 +42,7 @@ type daemon struct {
 	due     atomic.Pointer[dueWork]
 	trouble atomic.Pointer[error] // why the scheduler's last turn failed
 	turned  atomic.Int64          // Unix time at which it ended
-	stuck   atomic.Bool           // a job has erred, or has long been waiting
+	stuck   atomic.Int64          // Unix time at which a job was last seen to have erred, or to have waited long
 
 	// The scheduler's own.
 	scheduled []*catalog.Site // the sites whose next run times it has stored
@@ -88,7 +88,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	tasks.Go(func() { <-d.queue.Stopped() })
 	tasks.Go(func() { d.attend(ctx) })
-	tasks.Go(func() { every(ctx, time.Second, time.Minute, d.beat) })
+	tasks.Go(func() { every(ctx, time.Second, beatEvery, d.beat) })
 	tasks.Go(func() { every(ctx, time.Minute, time.Hour, d.prune) })
 	d.Log.Info("started", "version", d.Version, "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
 

@@ -6,14 +6,18 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	systemd "github.com/coreos/go-systemd/v22/daemon"
+
+	"whatsnew/store"
 )
 
 const (
 	attendEvery  = 2 * time.Second
 	stalledAfter = 4 * time.Minute
+	beatEvery    = time.Minute
 	beatTimeout  = 20 * time.Second
 )
 
@@ -77,11 +81,17 @@ func (d *daemon) status() string {
 // beat fetches the heartbeat address, unless something is amiss: its silence is the alarm.
 func (d *daemon) beat(ctx context.Context) {
 	cfg := d.catalog.Config()
-	if cfg.Heartbeat == "" || d.health() != nil || d.stuck.Load() {
+	if cfg.Heartbeat == "" {
 		return
 	}
 	beating, cancel := context.WithTimeout(ctx, beatTimeout)
 	defer cancel()
+	if err := d.amiss(beating); err != nil {
+		if ctx.Err() == nil {
+			d.Log.Warn("the heartbeat is withheld", "cause", err)
+		}
+		return
+	}
 	err := get(beating, cfg.Heartbeat.Reveal(), cfg.Notify.UserAgent)
 	if withAddress, ok := errors.AsType[*url.Error](err); ok {
 		err = withAddress.Err // the address is a secret
@@ -89,6 +99,28 @@ func (d *daemon) beat(ctx context.Context) {
 	if err != nil && ctx.Err() == nil {
 		d.Log.Warn("the heartbeat could not be sent", "error", err)
 	}
+}
+
+// amiss returns why news may not be getting through. Addresses that subscribed on the web
+// don't count: some of them are always dead.
+func (d *daemon) amiss(ctx context.Context) error {
+	if err := d.health(); err != nil {
+		return err
+	}
+	if time.Since(time.Unix(d.stuck.Load(), 0)) < beatEvery {
+		return errors.New("a job has failed, or has long been waiting for a worker")
+	}
+	failing, err := d.Store.FailingSubscriptions(ctx)
+	if err != nil || len(failing) == 0 {
+		return err
+	}
+	statuses, err := d.notifier.Status(ctx)
+	for _, s := range statuses {
+		if s.Source == store.FromFile && !s.Absent && !s.Left && slices.Contains(failing, s.ID) {
+			return fmt.Errorf("digests to %s are not getting through", s.Destination)
+		}
+	}
+	return err
 }
 
 func get(ctx context.Context, address, userAgent string) error {

@@ -80,11 +80,20 @@ func (d *daemon) newQueue() (*store.Queue, error) {
 		FetchCooldown: 20 * time.Millisecond,
 		// Every request has its own timeout, and the watchdog is for what hangs otherwise.
 		JobTimeout: -1,
-		// River waits 1, 16 and 81 s between these. The scheduler then starts afresh.
-		MaxAttempts:                 4,
+		// After the last of these, the scheduler starts afresh.
+		MaxAttempts:                 8,
+		RetryPolicy:                 doubling{},
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Hour,
 	})
+}
+
+// doubling waits from 1 s to 64 s between attempts. River's own 1, 16 and 81 s would keep
+// work waiting long after a short outage.
+type doubling struct{}
+
+func (doubling) NextRetry(job *rivertype.JobRow) time.Time {
+	return time.Now().Add(time.Second << len(job.Errors))
 }
 
 // held makes a worker that holds its job while it works, and hands it on when the daemon stops.

@@ -87,7 +87,6 @@ func (d *daemon) turn(ctx context.Context, now time.Time) error {
 		wanted[[2]string{deliverKind, strconv.FormatInt(id, 10)}] = deliverArgs{id, d.notifier.ByMail(id)}
 	}
 	if len(wanted) == 0 {
-		d.stuck.Store(false)
 		return nil
 	}
 	return d.enqueue(ctx, wanted, now)
@@ -101,7 +100,9 @@ func (d *daemon) enqueue(ctx context.Context, wanted map[[2]string]river.JobArgs
 	if err != nil {
 		return err
 	}
-	d.stuck.Store(slices.ContainsFunc(jobs, func(j store.Job) bool { return j.Erred || j.Waiting && now.Sub(j.ScheduledAt) > longWait }))
+	if slices.ContainsFunc(jobs, func(j store.Job) bool { return j.Erred || j.Waiting && now.Sub(j.ScheduledAt) > longWait }) {
+		d.stuck.Store(now.Unix())
+	}
 	// River would refuse the duplicates, but rewrites a row for each.
 	for _, job := range jobs {
 		delete(wanted, [2]string{job.Kind, job.Subject})

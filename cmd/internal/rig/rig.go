@@ -7,6 +7,7 @@ package rig
 
 import (
 	"encoding/json"
+	"flag"
 	"maps"
 	"os"
 	"path/filepath"
@@ -30,6 +31,7 @@ func Main(m *testing.M, main func()) {
 		main()
 		return
 	}
+	_ = flag.Set("test.parallel", "6") // these tests mostly wait; the command line overrides it
 	os.Exit(m.Run())
 }
 

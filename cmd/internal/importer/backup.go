@@ -30,7 +30,8 @@ func (b *batch) readBackupZip(file io.ReaderAt, size int64) error {
 	}
 	// Entries are only ever read from the archive, but one that points out of it is no part of a backup.
 	archive.File = slices.DeleteFunc(archive.File, func(entry *zip.File) bool {
-		name := path.Clean(strings.ReplaceAll(entry.Name, `\`, "/"))
+		entry.Name = strings.ReplaceAll(entry.Name, `\`, "/") // as some Windows tools write them
+		name := path.Clean(entry.Name)
 		outside := len(name) > 1000 || name == ".." || strings.HasPrefix(name, "../")
 		if outside {
 			b.note("%.200s is not read, as its path leads out of the backup", entry.Name)
@@ -82,7 +83,7 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 		if entry.IsDir() && strings.Count(name, "/") >= deepest {
 			return fs.SkipDir
 		}
-		base, uuid := strings.ToLower(path.Base(name)), path.Base(path.Dir(name))
+		base, uuid := strings.ToLower(entry.Name()), path.Base(path.Dir(name))
 		if !entry.Type().IsRegular() || !slices.Contains([]string{"changedetection.json", "url-watches.json", "watch.json", "tag.json", "headers.txt"}, base) {
 			return nil
 		}

@@ -26,10 +26,15 @@ type Edit struct {
 	// The pages that the block's teaser, card or list item led to and leads to.
 	OldEntry string `json:"old_entry,omitempty"`
 	NewEntry string `json:"new_entry,omitempty"`
+	// Whether the block holds the link to that page.
+	OldTitles bool `json:"old_titles,omitempty"`
+	NewTitles bool `json:"new_titles,omitempty"`
+	Menu      bool `json:"menu,omitempty"` // it is a short link among others, outside the main content
 
 	Selector string `json:"-"` // CSS for the block's element
 
-	from, to *extract.Block
+	from, to *line
+	replaces bool // blocks both went and came at its place
 }
 
 // Difference is all that sets two versions apart.
@@ -49,8 +54,11 @@ func Versions(before, after *extract.Document, memory []byte) Difference {
 	if !after.Strict {
 		edits = takeReordered(old, now)
 	}
-	edits = append(align(old.content, now.content), edits...)
-	edits = append(edits, align(old.surroundings, now.surroundings)...)
+	edits = append(align(withoutRecut(old.content, now.content)), edits...)
+	if !after.Strict {
+		memory = holdWidgets(edits, memory)
+	}
+	edits = append(edits, align(withoutRecut(old.surroundings, now.surroundings))...)
 	edits = append(edits, metadata(before, after)...)
 
 	d := Difference{Same: len(edits) == 0, Edits: edits, Memory: memory}

@@ -57,7 +57,7 @@ func takeReordered(old, now *side) (edits []Edit) {
 		}
 		for _, move := range moves(oldGroups[group], newGroups[group]) {
 			from, to := move[0], move[1]
-			if !isFree(from) || !isFree(to) || !slices.Equal(keys(from.lines), keys(to.lines)) {
+			if !isFree(from) || !isFree(to) || !slices.Equal(identities(from.lines), identities(to.lines)) {
 				continue
 			}
 			for i := range from.lines {
@@ -84,17 +84,14 @@ func moves(old, now []member) (pairs [][2]member) {
 	if len(old) < 2 || slices.Equal(oldNames, newNames) {
 		return nil
 	}
-	displaced := map[string]member{}
-	var arrived []member
-	for _, pair := range diff.Blocks(oldNames, newNames) {
-		if !pair.Equal && pair.Old >= 0 {
-			displaced[old[pair.Old].name] = old[pair.Old]
-		}
-		if !pair.Equal && pair.New >= 0 {
-			arrived = append(arrived, now[pair.New])
-		}
+	displaced := make(map[string]member, len(old))
+	for _, m := range old {
+		displaced[m.name] = m
 	}
-	for _, to := range arrived {
+	for _, kept := range diff.Common(oldNames, newNames) {
+		delete(displaced, oldNames[kept.Old])
+	}
+	for _, to := range now {
 		if from, ok := displaced[to.name]; ok {
 			pairs = append(pairs, [2]member{from, to})
 		}

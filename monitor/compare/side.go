@@ -16,6 +16,9 @@ type line struct {
 	stamp string // the kind of stamp that was taken out of the key
 	files string
 	minor string // why no edit of it is news
+
+	teaser string // the title of its entry, if that has several blocks
+	box    *box   // if it is at the page's fringe
 }
 
 // A side is one version, as far as it has yet to be accounted for.
@@ -50,7 +53,28 @@ func sideOf(doc *extract.Document) *side {
 			l.key += "\n" + l.files
 		}
 	}
+	nameTeasers(lines)
+	placeBoxes(doc, lines)
 	return s
+}
+
+func nameTeasers(lines []line) {
+	for start, end := 0, 0; start < len(lines); start = end {
+		title := ""
+		for end = start; end < len(lines) && lines[end].Entry == lines[start].Entry; end++ {
+			if title == "" && lines[end].titlesEntry() {
+				title = lines[end].key
+			}
+		}
+		for i := start; i < end && end-start > 1; i++ {
+			lines[i].teaser = title
+		}
+	}
+}
+
+// titlesEntry reports whether the block holds the link that its entry is there for.
+func (l *line) titlesEntry() bool {
+	return l.Entry != "" && slices.ContainsFunc(l.Links, func(link extract.Link) bool { return link.URL == l.Entry })
 }
 
 // dropCrossings takes out the blocks that are content in one version and
@@ -104,10 +128,15 @@ func without(lines []*line, counts map[string]int) []*line {
 	return slices.DeleteFunc(lines, func(l *line) bool { return l == nil })
 }
 
-func keys(lines []*line) []string {
+// identities returns what blocks are aligned by. Every teaser has its "Read more",
+// so a block of one is known by the teaser's title as well.
+func identities(lines []*line) []string {
+	const enough = 80
 	all := make([]string, len(lines))
 	for i, l := range lines {
-		all[i] = l.key
+		if all[i] = l.key; l.teaser != "" && l.teaser != l.key {
+			all[i] += "\n" + l.teaser[:min(len(l.teaser), enough)]
+		}
 	}
 	return all
 }

@@ -86,6 +86,12 @@ var stampRules = []stampRule{
 // comparison is what makes "30 days ago" a term and not a stamp.
 var comparison = pattern(`(?:than|least|most|within|to|from|since|before|until) $`)
 
+// Steady returns a block's text with its stamps masked, for matching it with a block of another page.
+func Steady(text string) string {
+	steady, _ := withoutStamps(text, "")
+	return steady
+}
+
 // withoutStamps returns a block's text with a mask for each stamp, and the kind of the
 // first. The block before it may be its label, as in a list of terms and values.
 func withoutStamps(text, label string) (steady, kind string) {
@@ -95,6 +101,9 @@ func withoutStamps(text, label string) (steady, kind string) {
 	}
 	if len(label) > longestLabel {
 		label = ""
+	}
+	if label == "" && isBareClock(text) {
+		return mask, extract.Clock
 	}
 	cells := strings.Split(text, extract.CellBreak)
 	for i, cell := range cells {
@@ -114,6 +123,17 @@ func withoutStamps(text, label string) (steady, kind string) {
 		return text, ""
 	}
 	return strings.Join(cells, extract.CellBreak), kind
+}
+
+var (
+	bareMoment = pattern(`^` + moment + `$`)
+	oddSeconds = pattern(`\d:\d\d:(?:0[1-9]|[1-4]\d|5[0-8])`)
+)
+
+// isBareClock knows a date and time that stand alone, with seconds that nobody would choose.
+func isBareClock(text string) bool {
+	const shortest, longest = len("1/1/30 1:00:00"), 60
+	return shortest <= len(text) && len(text) <= longest && oddSeconds().MatchString(text) && bareMoment().MatchString(lowerASCII(text))
 }
 
 func maskCell(text string) (steady, kind string) {
@@ -167,4 +187,15 @@ func hasAged(from, to *line) bool {
 	rest, opens := strings.CutPrefix(to.words(), before)
 	rest, closes := strings.CutSuffix(rest, after)
 	return opens && closes && settledDate().MatchString(lowerASCII(rest))
+}
+
+var revisionDate = pattern(`^(\W*(?:(?:this )?(?:page|site|document(?:ation)?) )?(?:was )?(?:last )?(?:updated?|modified|published|built|generated|edited)` + lead + `?)(?:` + moment + `|` + date + `)(.{0,60})$`)
+
+// Redates reports whether an edit only gives a "last updated" line another date.
+func (e Edit) Redates() bool {
+	if len(e.Old) > shortLine || len(e.New) > shortLine {
+		return false
+	}
+	old, now := revisionDate().FindStringSubmatch(lowerASCII(e.Old)), revisionDate().FindStringSubmatch(lowerASCII(e.New))
+	return old != nil && now != nil && slices.Equal(old[1:], now[1:])
 }

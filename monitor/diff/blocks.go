@@ -22,7 +22,7 @@ const (
 // Blocks aligns two lists of blocks. Every index of each list appears once, in
 // order, and a block that was edited is paired with what it became.
 func Blocks(before, after []string) []Pair {
-	matches := common(before, after)
+	matches := Common(before, after)
 	unmatched := len(before) + len(after) - 2*len(matches)
 	a := aligner{before: before, after: after, reach: min(max(probes/(unmatched+1), 2), 200)}
 	a.pairs = make([]Pair, 0, len(matches)+unmatched)
@@ -30,32 +30,32 @@ func Blocks(before, after []string) []Pair {
 		a.pairSimilar(m)
 		a.pair(true)
 	}
-	a.pairSimilar(match{len(before), len(after)})
+	a.pairSimilar(Match{len(before), len(after)})
 	return a.pairs
 }
 
 type aligner struct {
 	before, after []string
 	reach         int   // how far ahead an edited block is looked for
-	at            match // the first blocks not aligned yet
+	at            Match // the first blocks not aligned yet
 	pairs         []Pair
 }
 
 func (a *aligner) pair(equal bool) {
-	a.pairs = append(a.pairs, Pair{a.at.old, a.at.new, equal})
-	a.at.old++
-	a.at.new++
+	a.pairs = append(a.pairs, Pair{a.at.Old, a.at.New, equal})
+	a.at.Old++
+	a.at.New++
 }
 
 // pairSimilar aligns the blocks before end, among which there is no match.
-func (a *aligner) pairSimilar(end match) {
-	if start := a.at; start.old < end.old && start.new < end.new {
-		olds, news := sketches(a.before[start.old:end.old]), sketches(a.after[start.new:end.new])
+func (a *aligner) pairSimilar(end Match) {
+	if start := a.at; start.Old < end.Old && start.New < end.New {
+		olds, news := sketches(a.before[start.Old:end.Old]), sketches(a.after[start.New:end.New])
 		for i, j := 0, 0; i < len(olds) && j < len(news); i, j = i+1, j+1 {
 			if skip, found := closest(olds[i:], news[j:], a.reach); found {
-				i, j = i+skip.old, j+skip.new
-				a.replace(match{start.old + i, start.new + j})
-				a.pair(a.before[a.at.old] == a.after[a.at.new])
+				i, j = i+skip.Old, j+skip.New
+				a.replace(Match{start.Old + i, start.New + j})
+				a.pair(a.before[a.at.Old] == a.after[a.at.New])
 			}
 		}
 	}
@@ -64,33 +64,33 @@ func (a *aligner) pairSimilar(end match) {
 
 // replace aligns blocks that resemble nothing. One block that gives way to one
 // other is still an edit: "Open" becomes "Closed".
-func (a *aligner) replace(end match) {
-	if end.old-a.at.old == 1 && end.new-a.at.new == 1 {
-		a.pair(a.before[a.at.old] == a.after[a.at.new])
+func (a *aligner) replace(end Match) {
+	if end.Old-a.at.Old == 1 && end.New-a.at.New == 1 {
+		a.pair(a.before[a.at.Old] == a.after[a.at.New])
 	}
-	for ; a.at.old < end.old; a.at.old++ {
-		a.pairs = append(a.pairs, Pair{Old: a.at.old, New: -1})
+	for ; a.at.Old < end.Old; a.at.Old++ {
+		a.pairs = append(a.pairs, Pair{Old: a.at.Old, New: -1})
 	}
-	for ; a.at.new < end.new; a.at.new++ {
-		a.pairs = append(a.pairs, Pair{Old: -1, New: a.at.new})
+	for ; a.at.New < end.New; a.at.New++ {
+		a.pairs = append(a.pairs, Pair{Old: -1, New: a.at.New})
 	}
 }
 
 // closest finds the best partner for the first block of either list.
-func closest(olds, news []sketch, reach int) (best match, found bool) {
+func closest(olds, news []sketch, reach int) (best Match, found bool) {
 	const perSkip = 0.002 // of equals, the nearer wins
 	top := 0.0
-	try := func(m match) {
-		s := olds[m.old].similarity(news[m.new])
-		if score := s - perSkip*float64(m.old+m.new); s >= alike && score > top {
+	try := func(m Match) {
+		s := olds[m.Old].similarity(news[m.New])
+		if score := s - perSkip*float64(m.Old+m.New); s >= alike && score > top {
 			best, top, found = m, score, true
 		}
 	}
 	for k := range min(reach, len(news)) {
-		try(match{0, k})
+		try(Match{0, k})
 	}
 	for k := 1; k < min(reach, len(olds)); k++ {
-		try(match{k, 0})
+		try(Match{k, 0})
 	}
 	return best, found
 }

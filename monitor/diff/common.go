@@ -13,11 +13,11 @@ import (
 // counts as removed and added, which is coarse but still true.
 const patience = time.Second
 
-// match is an element that both sequences keep, by its index in each.
-type match struct{ old, new int }
+// Match is an element that both sequences keep, by its index in each.
+type Match struct{ Old, New int }
 
-// common returns a longest common subsequence of two sequences.
-func common(before, after []string) []match {
+// Common returns a longest common subsequence of two sequences.
+func Common(before, after []string) []Match {
 	head := 0
 	for head < len(before) && head < len(after) && before[head] == after[head] {
 		head++
@@ -27,22 +27,22 @@ func common(before, after []string) []match {
 		tail++
 	}
 	middle := search(before[head:len(before)-tail], after[head:len(after)-tail])
-	matches := make([]match, 0, head+len(middle)+tail)
+	matches := make([]Match, 0, head+len(middle)+tail)
 	for i := range head {
-		matches = append(matches, match{i, i})
+		matches = append(matches, Match{i, i})
 	}
 	for _, m := range middle {
-		matches = append(matches, match{head + m.old, head + m.new})
+		matches = append(matches, Match{head + m.Old, head + m.New})
 	}
 	for i := tail; i > 0; i-- {
-		matches = append(matches, match{len(before) - i, len(after) - i})
+		matches = append(matches, Match{len(before) - i, len(after) - i})
 	}
 	return matches
 }
 
 // search runs Myers' algorithm on the elements that occur on both sides. The
 // others cannot match, and without them a rewritten text costs linear time.
-func search(before, after []string) []match {
+func search(before, after []string) []Match {
 	if len(before) == 0 || len(after) == 0 {
 		return nil
 	}
@@ -60,13 +60,13 @@ func search(before, after []string) []match {
 	} else {
 		runs = engine.DiffBisect(oldText, newText, time.Now().Add(patience))
 	}
-	var matches []match
+	var matches []Match
 	i, j := 0, 0
 	for _, run := range runs {
 		length := utf8.RuneCountInString(run.Text)
 		if run.Type == diffmatchpatch.DiffEqual {
 			for k := range length {
-				matches = append(matches, match{oldIndex[i+k], newIndex[j+k]})
+				matches = append(matches, Match{oldIndex[i+k], newIndex[j+k]})
 			}
 		}
 		if run.Type != diffmatchpatch.DiffInsert {

@@ -45,13 +45,13 @@ func Words(before, after string) []Span {
 		spans = appendSpan(spans, Added, added[lead:len(added)-trail])
 		equalFrom = oldEnd - trail
 	}
-	matches := common(oldWords, newWords)
+	matches := Common(oldWords, newWords)
 	for k, m := range matches {
-		if isCoincidence(matches, k, oldWords[m.old]) {
+		if isCoincidence(matches, k, oldWords[m.Old]) {
 			continue
 		}
-		flush(oldStarts[m.old], newStarts[m.new])
-		oldAt, newAt = oldStarts[m.old]+len(oldWords[m.old]), newStarts[m.new]+len(newWords[m.new])
+		flush(oldStarts[m.Old], newStarts[m.New])
+		oldAt, newAt = oldStarts[m.Old]+len(oldWords[m.Old]), newStarts[m.New]+len(newWords[m.New])
 	}
 	flush(len(before), len(after))
 	return appendSpan(spans, Equal, before[equalFrom:])
@@ -59,12 +59,12 @@ func Words(before, after string) []Span {
 
 // isCoincidence reports whether a match is a lone short word or mark amid
 // rewritten text, where keeping it would only chop the sentence up.
-func isCoincidence(matches []match, k int, word string) bool {
+func isCoincidence(matches []Match, k int, word string) bool {
 	if len(word) > 3 || k == 0 || k == len(matches)-1 {
 		return false
 	}
 	previous, m, next := matches[k-1], matches[k], matches[k+1]
-	return m.old-previous.old+m.new-previous.new > 4 && next.old-m.old+next.new-m.new > 4
+	return m.Old-previous.Old+m.New-previous.New > 4 && next.Old-m.Old+next.New-m.New > 4
 }
 
 // sharedSpace measures the white space that both texts start and end with.
@@ -139,4 +139,28 @@ func isSpelled(r rune) bool {
 	const firstUnspaced = 0x0E00
 	return r < firstUnspaced ||
 		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
+
+// Vocabulary is the words of a text, whatever their case.
+type Vocabulary map[string]bool
+
+// VocabularyOf collects a text's words.
+func VocabularyOf(text string) Vocabulary {
+	v := Vocabulary{}
+	for _, word := range tokens(strings.ToLower(text)) {
+		if first, _ := utf8.DecodeRuneInString(word); unicode.IsLetter(first) || unicode.IsDigit(first) {
+			v[word] = true
+		}
+	}
+	return v
+}
+
+// Lacks counts the words of other that v does not have.
+func (v Vocabulary) Lacks(other Vocabulary) (n int) {
+	for word := range other {
+		if !v[word] {
+			n++
+		}
+	}
+	return n
 }

@@ -35,6 +35,7 @@ type Document struct {
 	Note                         string // for people: why the body is compared by hash
 	Alts                         []string
 	Blocks                       []Block
+	Fringe                       []Box
 
 	Strict     bool   // every difference in visible text is news
 	Selected   bool   // the blocks are what the site's select matched
@@ -55,9 +56,12 @@ type Block struct {
 	// Steady is Text less the numbers that the markup calls a stamp, and Stamp
 	// says which kind. Both are "" if there are none.
 	Steady, Stamp string
-	IsHeading     bool
-	// Fringe is set on content that lies apart from the body of the page's text.
-	Fringe bool
+	// Spaced is Text with a space wherever two elements meet inside a word, or "" if none do.
+	Spaced    string
+	IsHeading bool
+	// InMenu is set on a short link among others, outside the main content. One page
+	// can't tell whether they are a menu; a site whose pages all have them can.
+	InMenu bool
 
 	level   uint8 // of a heading, 1 to 6
 	control bool  // the text of a button

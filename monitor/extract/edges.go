@@ -63,6 +63,21 @@ func (l *layout) markOutsideMain() {
 	}
 }
 
+// markOutsideApp believes the element in which a framework draws the whole page.
+// What follows it was put there by other scripts: chats, surveys, measuring sticks.
+func (l *layout) markOutsideApp() {
+	for _, p := range l.parts {
+		switch p.id {
+		case "root", "app", "__next", "__nuxt", "___gatsby", "__docusaurus":
+			rest := part{start: p.end, end: int32(len(l.blocks))}
+			if p.container().atom == atom.Body && l.own.total() > longDocument && l.atEnd(&rest) && !l.holdsGoods(&rest) {
+				l.mark(&rest, Outside)
+			}
+			return
+		}
+	}
+}
+
 // markLines judges single blocks by what they say.
 func (l *layout) markLines() {
 	for i := range l.blocks {
@@ -86,7 +101,7 @@ func (l *layout) markEdges() {
 		rest := part{start: int32(i), end: int32(len(l.blocks))}
 		if b := &l.blocks[i]; l.own.of(&rest)*5 > l.own.total() || rest.start <= l.title {
 			break
-		} else if b.Surroundings == Footer && !l.any(&rest, hasPrice) && !l.any(&rest, isLongProse) {
+		} else if b.Surroundings == Footer && !l.any(&rest, hasPrice) && (l.atEnd(&rest) || !l.any(&rest, isLongProse)) {
 			l.mark(&rest, Footer)
 			break
 		} else if b.Surroundings == "" && !l.inMain[i] && len(b.Text) < 200 && isCopyright(b) && rest.size() < 6 {
@@ -127,27 +142,4 @@ func isLinkBar(b *Block) bool {
 		rest = strings.Replace(rest, link.Text, "", 1)
 	}
 	return !hasLetters(rest, 12) && !hasDigit(rest) && !strings.Contains(rest, ",") && !hasFile(b)
-}
-
-// markFringe finds the smallest part that holds the heading and nearly all of a
-// page's prose. A page with little prose has no such body, and so no fringe.
-func (l *layout) markFringe() {
-	const leastProse = 3
-	var body *part
-	for _, p := range l.parts {
-		if l.own.of(p)*10 >= l.own.total()*8 && !p.isSection() && p.size() > leastProse {
-			body = p
-		}
-	}
-	if body == nil || l.count(body, (*Block).isProse) < leastProse {
-		return
-	}
-	start := body.start
-	if l.title >= 0 {
-		start = min(start, l.title)
-	}
-	for i := range int32(len(l.blocks)) {
-		b := &l.blocks[i]
-		b.Fringe = b.Surroundings == "" && (i < start || i >= body.end) && !l.isAlarm(b)
-	}
 }

@@ -31,6 +31,12 @@ func findEntries(doc *Document) {
 			b.Entry = mainLink(b).URL
 		}
 	}
+	// Flat lists put the date on a line above the entry, and archives the month or the year.
+	for i := len(doc.Blocks) - 2; i >= 0; i-- {
+		if b := &doc.Blocks[i]; b.Entry == "" && len(b.Text) < 40 && hasDigit(b.Text) && dateLine().MatchString(label(b.Text)) {
+			b.Entry = doc.Blocks[i+1].Entry
+		}
+	}
 }
 
 // entryTarget returns the address that a part's title leads to, or "" if the

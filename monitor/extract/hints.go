@@ -73,10 +73,22 @@ func hintOf(n *html.Node, role, id, class string) hint {
 	for name := range strings.FieldsSeq(class) {
 		h = max(h, hintOfName(name))
 	}
+	if h != isAlert && floats(n, class) {
+		h = max(h, namedDialog)
+	}
 	if n.DataAtom == 0 {
 		h = max(h, hintOfName(n.Data))
 	}
 	return h
+}
+
+// floats reports whether an element lies over the page and not in it.
+func floats(n *html.Node, class string) bool {
+	if style := attribute(n, "style"); containsAny(style, "position:fixed", "position: fixed") || attribute(n, "aria-modal") == "true" {
+		return true
+	}
+	// Alone, the class "fixed" may as well be the state of a bug.
+	return strings.Contains(" "+class+" ", " fixed ") && containsAny(class, "inset-", "bottom-", "z-")
 }
 
 func hintOfRole(role string) hint {
@@ -137,7 +149,8 @@ func hintOfWord(word []byte) hint {
 		return namedHeader
 	case "banner", "promo", "promotion", "announcement":
 		return namedBanner
-	case "share", "sharing", "social", "newsletter", "subscribe", "feedback", "helpful", "chat", "chatbot", "captcha", "recaptcha":
+	case "share", "sharing", "social", "newsletter", "subscribe", "feedback", "helpful", "chat", "chatbot", "captcha", "recaptcha",
+		"intercom", "userway", "accessibe", "addthis", "goog":
 		return namedWidget
 	case "testimonial", "testimonials", "rotator", "rotating", "random", "qotd":
 		return namedWidget
@@ -154,7 +167,8 @@ func hintOfWord(word []byte) hint {
 		return namedAd
 	case "modal", "modals", "modalbox", "popup", "dialog", "lightbox", "toast", "offcanvas", "announcer":
 		return namedDialog
-	case "cookie", "cookies", "cookiebar", "cookiebanner", "cookieconsent", "cookiebot", "consent", "gdpr", "cmp", "onetrust":
+	case "cookie", "cookies", "cookiebar", "cookiebanner", "cookieconsent", "cookiebot", "consent", "gdpr", "cmp", "onetrust",
+		"didomi", "osano", "truste", "usercentrics", "cookieyes", "cky", "cmplz", "axeptio", "tarteaucitron", "klaro":
 		return namedConsent
 	case "clock", "countdown", "servertime":
 		return namedClock

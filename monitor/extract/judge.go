@@ -33,7 +33,7 @@ func (l *layout) declared(p *part) string {
 		return l.dialog(p)
 	case isChooser:
 		// A few options are an offer (sizes, dates); many are countries or languages.
-		if p.atom != atom.Select || p.size() > 20 && !l.any(p, func(b *Block) bool { return hasDigit(b.Text) }) {
+		if p.atom != atom.Select || mentions(p.id+p.class, "lang", "locale", "theme") || p.size() > 20 && !l.any(p, func(b *Block) bool { return hasDigit(b.Text) }) {
 			return Controls
 		}
 	case isForm:
@@ -113,6 +113,7 @@ func (l *layout) dialog(p *part) string {
 	case l.holdsTitle(p):
 	case l.any(p, mentionsCookies) && (p.has(holdsButton) || l.any(p, isAcceptance)):
 		return Consent
+	case l.any(p, isWarning):
 	case p.has(holdsIdentity), !l.inContent(p) && l.atEdge(p):
 		return Dialog
 	}
@@ -196,7 +197,7 @@ func (l *layout) isWidget(p *part) bool {
 	if l.holdsGoods(p) || l.text.of(p) > 1500 {
 		return false
 	}
-	if mentions(p.id+" "+p.class, "testimonial", "qotd", "quote", "tip") {
+	if mentions(p.id+" "+p.class, "testimonial", "qotd", "quote") {
 		return true
 	}
 	figures := l.any(p, func(b *Block) bool { return len(b.Links) > 0 && hasDigit(b.Text) })

@@ -33,11 +33,13 @@ func markSurroundings(doc *Document) {
 	l.markConsent()
 	l.round(l.named)
 	l.markOutsideMain()
+	l.markOutsideApp()
 	l.round(l.unnamed)
 	l.markLines()
 	l.markEdges()
-	l.markFringe()
+	doc.Fringe = l.fringe()
 	l.keepSomething()
+	l.noteMenus()
 }
 
 // round asks judge about each part that still holds content, outermost first.
@@ -78,6 +80,9 @@ func (l *layout) survives(i int32, p *part, reason string) bool {
 
 // isAlarm reports whether a block is a warning that the site has put up for every visitor.
 func (l *layout) isAlarm(b *Block) bool {
+	if isWarning(b) {
+		return true
+	}
 	for p := b.part; p != nil; p = p.parent {
 		if p.hint == isAlert {
 			return l.own.before(p) <= l.own.after(p) && hasLetters(b.Text, 15) && !isBrowserWarning(b) && !mentionsCookies(b)

@@ -3,9 +3,7 @@ package extract
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -22,6 +20,28 @@ type line struct {
 	linked  int
 	stamps  []span
 	stamp   string
+	seams   []int // where one element follows another with no space between
+}
+
+func (l *line) noteSeam() {
+	if last, _ := utf8.DecodeLastRune(l.text); isAlphanumeric(last) {
+		l.seams = append(l.seams, len(l.text))
+	}
+}
+
+// spaced returns the text with a space at each seam inside a word, or "" if there is none.
+func (l *line) spaced() string {
+	var text []byte
+	at := 0
+	for _, seam := range l.seams {
+		if next, _ := utf8.DecodeRune(l.text[seam:]); seam > at && isAlphanumeric(next) {
+			text, at = append(append(text, l.text[at:seam]...), ' '), seam
+		}
+	}
+	if at == 0 {
+		return ""
+	}
+	return finish(append(text, l.text[at:]...))
 }
 
 type span struct{ start, end int }
@@ -56,6 +76,7 @@ func (w *walker) flush() {
 	l := &w.line
 	block := Block{Text: w.rules.strip(finish(l.text)), Links: l.links, linked: int32(l.linked), part: w.open}
 	block.level, block.IsHeading, block.control = w.level, w.level > 0, w.control
+	block.Spaced = w.rules.strip(l.spaced())
 	if len(l.stamps) > 0 {
 		var steady []byte
 		at := 0
@@ -125,108 +146,4 @@ func (w *walker) markStamp(from mark, stamp string) {
 	if text := string(l.text[from.offset:]); stamp == Counter || strings.Count(withoutNumbers(text), "#:#:#") == 1 {
 		l.stamps, l.stamp = append(l.stamps, span{from.offset, len(l.text)}), stamp
 	}
-}
-
-// joinCells makes one block of a table row, unless the table lays out the page.
-func (w *walker) joinCells(row *part, n *html.Node) {
-	cells, ok := w.dataCells(row)
-	if !ok {
-		return
-	}
-	columns := 0
-	for child := range n.ChildNodes() {
-		if child.Type == html.ElementNode {
-			columns++
-		}
-	}
-	// Empty cells keep their place, so that a value which changes column is a change.
-	texts, steadies := make([]string, columns), make([]string, columns)
-	joined := Block{part: row}
-	counts := w.columns[row.container().parent]
-	for _, cell := range cells {
-		column := int(cell.position) - 1
-		for _, b := range w.doc.Blocks[cell.start:cell.end] {
-			if len(counts) == columns && counts[column] && len(b.Text) <= longestStamp {
-				b.Steady, b.Stamp = withoutNumbers(b.Text), Counter
-			}
-			texts[column], steadies[column] = joinWords(texts[column], b.Text), joinWords(steadies[column], cmp.Or(b.Steady, b.Text))
-			joined.Links, joined.linked = append(joined.Links, b.Links...), joined.linked+b.linked
-			joined.Stamp = cmp.Or(joined.Stamp, b.Stamp)
-		}
-	}
-	w.noteCounterColumns(row, texts)
-	joined.Text = clean(strings.Join(texts, CellBreak))
-	if joined.Stamp != "" {
-		joined.Steady = clean(strings.Join(steadies, CellBreak))
-	}
-	if joined.Text = w.rules.strip(joined.Text); joined.Text == "" {
-		joined.Text = strings.TrimSpace(CellBreak)
-	}
-	w.doc.Blocks = append(w.doc.Blocks[:row.start], joined)
-	row.end = row.start + 1
-	for w.doc.parts[len(w.doc.parts)-1] != row {
-		w.doc.parts = w.doc.parts[:len(w.doc.parts)-1]
-	}
-}
-
-func joinWords(a, b string) string {
-	if a == "" {
-		return b
-	}
-	return a + " " + b
-}
-
-// dataCells returns the cells of the row just closed, if they all hold values.
-func (w *walker) dataCells(row *part) (cells []*part, ok bool) {
-	const mostBlocks = 4
-	if row.size() == 0 || row.has(holdsTable) || len(w.rules.selects) > 0 && w.muted {
-		return nil, false
-	}
-	covered := 0
-	for i := len(w.doc.parts) - 1; w.doc.parts[i] != row; i-- {
-		p := w.doc.parts[i]
-		if p.isSection() || p.hint == namedSidebar || p.hint == namedNav || p.hint == isNav || p.size() > mostBlocks {
-			return nil, false
-		}
-		if p.parent == row {
-			cells, covered = append(cells, p), covered+p.size()
-		}
-	}
-	slices.Reverse(cells)
-	return cells, covered == row.size() && (len(cells) > 1 || covered == 1)
-}
-
-// noteCounterColumns reads a table's first row. Views are a counter beside a
-// list of topics; in a table of figures they are the point.
-func (w *walker) noteCounterColumns(row *part, titles []string) {
-	table := row.container().parent
-	if table == nil || row.start != table.start {
-		return
-	}
-	counts := make([]bool, len(titles))
-	topics := false
-	for i, title := range titles {
-		title = strings.ToLower(title)
-		counts[i] = title == "views" || title == "hits" || title == "reads" || title == "aufrufe" || title == "vues"
-		topics = topics || mentions(title, "topic", "thread", "title", "subject", "replies", "thema", "sujet")
-	}
-	if topics && slices.Contains(counts, true) {
-		if w.columns == nil {
-			w.columns = map[*part][]bool{}
-		}
-		w.columns[table] = counts
-	}
-}
-
-// hasLetters reports whether text holds at least n letters.
-func hasLetters(text string, n int) bool {
-	for _, r := range text {
-		if unicode.IsLetter(r) {
-			n -= utf8.RuneLen(r)
-		}
-		if n <= 0 {
-			return true
-		}
-	}
-	return false
 }

@@ -30,7 +30,6 @@ const (
 	holdsField             // any form field
 	holdsIdentity          // a field for an email address, a password or a search
 	holdsTable
-	holdsHint // a descendant with a hint
 	holdsMain
 )
 

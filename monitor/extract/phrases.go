@@ -26,12 +26,17 @@ var (
 		`ähnliche |das könnte|meistgelesen|(?:à|a) lire aussi|articles (?:similaires|liés|connexes)|vous aimerez|les plus lus|` +
 		`también te|artículos relacionados|lo más leído|相关(?:文章|推荐)|猜你喜欢|関連記事)`)
 
+	warning = pattern(`\b(?:(?:is|are|be|remains?|temporarily|now) closed|closures?|outage|(?:scheduled|planned|for) maintenance|evacuat|product recall|` +
+		`(?:is|are|been) (?:cancell?ed|postponed|suspended)|disruptions?\b|geschlossen|störung|fermeture|cerrad[oa])`)
+
+	dateLine = pattern(`^(?:\pL+,? )?(?:(?:\d\d?(?:st|nd|rd|th|\.)? )?\pL{3,9}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?)?(?:19|20)\d\d$|^\d{4}-\d\d(?:-\d\d)?$|^\d\d?[./]\d\d?[./]\d{2,4}$`)
+
 	rotatingTitle = pattern(`^(?:(?:quote|tip|fact|thought|joke|word) of the (?:day|moment)|random (?:quote|fact|tip)|did you know$)`)
 
 	widgetLine = pattern(`^(?:(?:was|is) this (?:page |article |answer |information )?(?:helpful|useful)|did this (?:page |article )?(?:help|answer)|` +
 		`\d+ (?:out )?of \d+ (?:people |users )?found this|thanks?(?: you)? for (?:your|the) feedback|` +
 		`thank you! your submission has been received|oops! something went wrong while submitting|` +
-		`this site is protected by (?:re|h)captcha|(?:advertisement|sponsored|anzeige|publicité|publicidad|loading)$)`)
+		`this site is protected by (?:re|h)captcha|(?:advertisement|sponsored|anzeige|publicité|publicidad|loading|table of contents|on this page|in this article|share(?: this(?: \pL+)?)?)$)`)
 )
 
 // label returns a short text in lower case, without the marks around it.
@@ -39,13 +44,18 @@ func label(text string) string {
 	if len(text) > 120 {
 		return ""
 	}
-	return strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	return strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return !isAlphanumeric(r) }))
 }
 
 // HasPrice reports whether text names an amount of money.
 func HasPrice(text string) bool {
 	return hasDigit(text) && containsAny(text, "$", "€", "£", "¥", "₹", "円", "元", "USD", "EUR", "GBP", "CHF", "kr", "zł", "euro", "dollar") &&
 		price().MatchString(text)
+}
+
+// isWarning knows the notices of closures and outages, which count even in a banner.
+func isWarning(b *Block) bool {
+	return 25 <= len(b.Text) && len(b.Text) < 400 && warning().MatchString(strings.ToLower(b.Text)) && !mentionsCookies(b)
 }
 
 func isCopyright(b *Block) bool {
@@ -76,7 +86,8 @@ func isCommand(b *Block) bool {
 		"close", "dismiss", "menu", "open menu", "close menu", "search", "top", "back to top", "scroll to top", "edit this page",
 		"next", "previous", "prev", "next page", "previous page", "older", "newer", "older posts", "newer posts", "older entries",
 		"newer entries", "load more", "show more", "show less", "expand all", "collapse all", "cookie settings", "cookie preferences",
-		"manage cookies", "log in", "login", "sign in":
+		"manage cookies", "log in", "login", "sign in", "ask ai", "view as markdown", "copy as markdown", "copy for llm", "select language",
+		"give feedback", "send feedback", "accessibility menu", "open chat", "chat with us":
 		return true
 	case "":
 		return len(b.Links) == 0 // an icon
@@ -86,7 +97,7 @@ func isCommand(b *Block) bool {
 
 // isWidgetLine knows the stock lines of feedback boxes, forms and advertisements.
 func isWidgetLine(b *Block) bool {
-	if len(b.Text) > 120 || !strings.ContainsRune("WIDTOASPLsl0123456789", rune(b.Text[0])) {
+	if len(b.Text) > 120 || !strings.ContainsRune("WIDTOASPLslt0123456789", rune(b.Text[0])) {
 		return false
 	}
 	return widgetLine().MatchString(label(b.Text))
@@ -101,7 +112,7 @@ func isPager(b *Block) bool {
 		return true
 	}
 	for _, link := range b.Links {
-		if len(link.Text) > 3 && hasDigit(link.Text) {
+		if hasDigit(link.Text) && (len(link.Text) > 3 || strings.Contains(link.Text, ".")) {
 			return false
 		}
 	}

@@ -51,7 +51,8 @@ func isInvisible(r rune) bool {
 	return unicode.IsControl(r) || 0x202A <= r && r <= 0x202E || 0x2066 <= r && r <= 0x2069
 }
 
-func finish(line []byte) string { return norm.NFC.String(strings.TrimSpace(string(line))) }
+// finish also trims joiners, with which editors keep an empty paragraph open.
+func finish(line []byte) string { return norm.NFC.String(strings.Trim(string(line), " \u200d\u200c")) }
 
 func clean(text string) string { return finish(appendText(nil, text)) }
 
@@ -100,3 +101,18 @@ func mentions(text string, phrases ...string) bool {
 func containsAny(text string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
+
+// hasLetters reports whether text holds at least n letters.
+func hasLetters(text string, n int) bool {
+	for _, r := range text {
+		if unicode.IsLetter(r) {
+			n -= utf8.RuneLen(r)
+		}
+		if n <= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"encoding/hex"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -111,9 +112,28 @@ func (w *walker) leaf(n *html.Node, selected bool) bool {
 	case atom.Input:
 		w.input(n)
 	default:
-		return false
+		address := protectedAddress(n)
+		w.write(address)
+		return address != ""
 	}
 	return true
+}
+
+// protectedAddress undoes Cloudflare's obfuscation of an email address, which a
+// site turns on and off: hexadecimal bytes, each XORed with the first.
+func protectedAddress(n *html.Node) string {
+	code := attribute(n, "data-cfemail")
+	if code == "" {
+		return ""
+	}
+	address, err := hex.DecodeString(code)
+	if err != nil {
+		return ""
+	}
+	for i := 1; i < len(address); i++ {
+		address[i] ^= address[0]
+	}
+	return string(address[1:])
 }
 
 func (w *walker) meta(n *html.Node, selected bool) {
@@ -177,6 +197,9 @@ func (w *walker) element(n *html.Node, position int32) {
 	if isBlock(n.DataAtom) || wrapsBlocks(n) || h != noHint && standsAlone(n, h) {
 		p = &part{tag: n.Data, atom: n.DataAtom, id: id, class: class, position: position, hint: h}
 		w.enter(p, role)
+	}
+	if n.PrevSibling != nil && n.PrevSibling.Type == html.ElementNode {
+		w.line.noteSeam()
 	}
 	from := w.mark()
 	if n.DataAtom == atom.A {
@@ -256,8 +279,6 @@ func (w *walker) popThrough(p *part) {
 		w.open.holds |= closed.holds
 		if closed.size() == 0 {
 			w.doc.parts = w.doc.parts[:len(w.doc.parts)-1]
-		} else if closed.hint != noHint {
-			w.open.holds |= holdsHint
 		}
 	}
 }

@@ -1,0 +1,154 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"whatsnew/monitor/diff"
+)
+
+// withoutRecut takes out of both sides the blocks whose words are the same, cut or spaced otherwise.
+func withoutRecut(old, now []*line) (left, added []*line) {
+	at := diff.Match{}
+	for _, m := range append(diff.Common(identities(old), identities(now)), diff.Match{Old: len(old), New: len(now)}) {
+		gone, come := dropRecut(old[at.Old:m.Old], now[at.New:m.New])
+		left, added = append(left, gone...), append(added, come...)
+		if m.Old < len(old) {
+			left, added = append(left, old[m.Old]), append(added, now[m.New])
+		}
+		at = diff.Match{Old: m.Old + 1, New: m.New + 1}
+	}
+	return left, added
+}
+
+// A run is the text of some blocks with no spaces, and where each block starts in it.
+type run struct {
+	text   string
+	starts []int // and, last, its length
+}
+
+func runOf(lines []*line) run {
+	var text strings.Builder
+	starts := make([]int, 0, len(lines)+1)
+	for _, l := range lines {
+		starts = append(starts, text.Len())
+		for word := range strings.FieldsSeq(l.words()) {
+			if !isDivider(word) {
+				text.WriteString(word)
+			}
+		}
+	}
+	return run{text.String(), append(starts, text.Len())}
+}
+
+// words is the key less the files.
+func (l *line) words() string {
+	return strings.TrimSuffix(strings.TrimSuffix(l.key, l.files), "\n")
+}
+
+// dropRecut does the work of withoutRecut in a stretch where no block was kept.
+func dropRecut(gone, come []*line) (left, added []*line) {
+	if len(gone) == 0 || len(come) == 0 {
+		return gone, come
+	}
+	// Bounds on the search keep a page of look-alike blocks from taking quadratic time.
+	const lead, mostTries = 6, 4
+	old, now := runOf(gone), runOf(come)
+	opening := func(r run, i int) string { return r.text[r.starts[i]:min(r.starts[i]+lead, len(r.text))] }
+	candidates := map[string][]int{}
+	for j := range come {
+		candidates[opening(now, j)] = append(candidates[opening(now, j)], j)
+	}
+	next, effort := 0, 20*(len(gone)+len(come))
+	for i := 0; i < len(gone); {
+		starts := candidates[opening(old, i)]
+		from, _ := slices.BinarySearch(starts, next)
+		found := false
+		for _, j := range append([]int{next}, starts[from:min(from+mostTries, len(starts))]...) {
+			if j == len(come) || effort < 0 {
+				break
+			}
+			endOld, endNew, ok := commonEnd(old, now, i, j)
+			effort -= endOld - i + endNew - j - 2
+			if found = ok && sameWords(gone[i:endOld], come[j:endNew]); found {
+				added, i, next = append(added, come[next:j]...), endOld, endNew
+				break
+			}
+		}
+		if !found {
+			left, i = append(left, gone[i]), i+1
+		}
+	}
+	return left, append(added, come[next:]...)
+}
+
+// commonEnd follows two runs from blocks i and j for as long as they agree, to
+// the first place where a block ends in both.
+func commonEnd(old, now run, i, j int) (endOld, endNew int, ok bool) {
+	shift, at := now.starts[j]-old.starts[i], old.starts[i]
+	for endOld, endNew = i+1, j+1; endOld < len(old.starts) && endNew < len(now.starts); {
+		a, b := old.starts[endOld], now.starts[endNew]-shift
+		to := min(a, b)
+		if old.text[at:to] != now.text[at+shift:to+shift] {
+			break
+		}
+		switch at = to; {
+		case a == b:
+			return endOld, endNew, true
+		case a < b:
+			endOld++
+		default:
+			endNew++
+		}
+	}
+	return endOld, endNew, false
+}
+
+// isDivider knows the marks that stand for markup: a cell break, or a bullet that was typed.
+func isDivider(word string) bool { return word == "|" || word == "•" || word == "·" }
+
+// sameWords checks what runs leave out: spaces, cell breaks, files and whose teaser it is.
+func sameWords(gone, come []*line) bool {
+	if areRivals(gone[0], come[0]) || !slices.Equal(filesOf(gone), filesOf(come)) {
+		return false
+	}
+	isRow := func(l *line) bool { return strings.Contains(l.Text, "|") }
+	// Between two tables, a value's column is part of what it says.
+	cells := slices.ContainsFunc(gone, isRow) && slices.ContainsFunc(come, isRow)
+	spaced := func(l *line) string { return cmp.Or(l.Spaced, l.Text) }
+	return tighten(gone, (*line).words, cells) == tighten(come, (*line).words, cells) ||
+		tighten(gone, spaced, cells) == tighten(come, spaced, cells)
+}
+
+func filesOf(lines []*line) (files []string) {
+	for _, l := range lines {
+		files = append(files, l.Files()...)
+	}
+	return slices.Compact(files)
+}
+
+// tighten keeps only the spaces that part two words or numbers. The others come and go with the markup.
+func tighten(lines []*line, text func(*line) string, cells bool) string {
+	// Scripts from Thai onwards in Unicode mostly do without spaces; Korean does not.
+	parted := func(r rune) bool {
+		return unicode.IsDigit(r) || unicode.IsLetter(r) && (r < 0x0E00 || unicode.In(r, unicode.Latin, unicode.Greek, unicode.Hangul))
+	}
+	var tight strings.Builder
+	last := ' '
+	for _, l := range lines {
+		for word := range strings.FieldsSeq(text(l)) {
+			if isDivider(word) && (word != "|" || !cells) {
+				continue
+			}
+			if first, _ := utf8.DecodeRuneInString(word); parted(last) && parted(first) {
+				tight.WriteByte(' ')
+			}
+			tight.WriteString(word)
+			last, _ = utf8.DecodeLastRuneInString(word)
+		}
+	}
+	return tight.String()
+}

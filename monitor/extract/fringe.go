@@ -1,0 +1,122 @@
+package extract
+
+import (
+	"slices"
+
+	"golang.org/x/net/html/atom"
+
+	"whatsnew/monitor/scope"
+)
+
+// Box is an element at the fringe of a long document: before its heading or after its
+// last paragraph, and outside the element that holds its text. It is content, but it
+// lies where widgets do, so the way that it comes and goes can show it to be one.
+type Box struct {
+	Start, End  int  // its blocks
+	Below       bool // it follows the text
+	Interactive bool // it has a field to fill in, or a button that dismisses it
+}
+
+// longDocument is the length from which a page's own text stands out from all around it.
+const longDocument = 2500
+
+// fringe returns the boxes around the text, and marks those that are plainly menus.
+func (l *layout) fringe() (boxes []Box) {
+	above, below := l.outskirts()
+	slices.Reverse(below)
+	for side, parts := range [][]*part{above, below} {
+		for _, p := range parts { // from the edge of the page inwards
+			if l.text.of(p) == 0 {
+				continue
+			}
+			if !l.inContent(p) && !l.holdsTitle(p) && l.isMenu(p) {
+				l.mark(p, Navigation)
+				continue
+			}
+			if l.isText(p) {
+				break
+			}
+			dismissed := slices.ContainsFunc(l.blocks[p.start:p.end], func(b Block) bool { return isDismissal(&b) })
+			boxes = append(boxes, Box{int(p.start), int(p.end), side == 1, dismissed || p.has(holdsField)})
+		}
+	}
+	return boxes
+}
+
+// outskirts returns the largest parts before and after the smallest one that holds most of the prose.
+func (l *layout) outskirts() (above, below []*part) {
+	const leastProse = 5
+	var body *part
+	for _, p := range l.parts {
+		if l.own.of(p)*10 >= l.own.total()*7 && !p.isSection() && p.size() > leastProse {
+			body = p
+		}
+	}
+	if body == nil || l.own.of(body) < longDocument || l.count(body, (*Block).isProse) < leastProse {
+		return nil, nil
+	}
+	done := int32(0)
+	for _, p := range l.parts {
+		switch {
+		case p.start < done:
+		case p.end <= body.start && !l.holdsTitle(p):
+			if done = p.end; l.title < 0 || p.end <= l.title {
+				above = append(above, p)
+			}
+		case p.start >= body.end:
+			below, done = append(below, p), p.end
+		}
+	}
+	return above, below
+}
+
+// isText reports whether a part carries the document on.
+func (l *layout) isText(p *part) bool {
+	switch p.atom {
+	case atom.P, atom.Ul, atom.Ol, atom.Dl, atom.Pre, atom.Blockquote, atom.Address, atom.Details, atom.Article:
+		return true
+	}
+	return p.isSection() || l.holdsTitle(p) || p.has(holdsTable) || l.holdsGoods(p) || l.any(p, l.isAlarm) ||
+		l.any(p, (*Block).isProse) && !p.has(holdsButton|holdsField)
+}
+
+// isMenu knows a site's map of itself: many short links to one host, with a few labels between them.
+func (l *layout) isMenu(p *part) bool {
+	const fewestLinks = 10
+	hosts, most := map[string]int{}, 0
+	links := l.count(p, func(b *Block) bool {
+		if isMenuItem(b) {
+			host := scope.Host(b.Links[0].URL)
+			hosts[host]++
+			most = max(most, hosts[host])
+		}
+		return isMenuItem(b)
+	})
+	all := l.count(p, func(*Block) bool { return true })
+	// One heading above one list names a subject; a menu has several lists.
+	isList := p.isSection() || p.atom == atom.Ul || p.atom == atom.Ol || all-links < 2
+	return links >= fewestLinks && most*2 >= links && links*2 >= all && !isList && !l.any(p, (*Block).isProse) && !l.holdsGoods(p)
+}
+
+func isMenuItem(b *Block) bool {
+	return len(b.Links) > 0 && b.isLink() && len(b.Text) <= 60 && !b.IsHeading && !hasFile(b) && !hasPrice(b)
+}
+
+func isDismissal(b *Block) bool {
+	if !b.control || len(b.Text) > 40 {
+		return false
+	}
+	switch label(b.Text) {
+	case "", "x", "close", "dismiss", "no", "no thanks", "no, thanks", "not now", "maybe later", "schließen", "fermer", "cerrar":
+		return true
+	}
+	return isAcceptance(b)
+}
+
+func (l *layout) noteMenus() {
+	for i := 1; i < len(l.blocks); i++ {
+		if a, b := &l.blocks[i-1], &l.blocks[i]; !l.inMain[i-1] && !l.inMain[i] && isMenuItem(a) && isMenuItem(b) && !b.part.inside(atom.Article) {
+			a.InMenu, b.InMenu = true, true
+		}
+	}
+}

@@ -20,6 +20,8 @@ type Box struct {
 // longDocument is the length from which a page's own text stands out from all around it.
 const longDocument = 2500
 
+const fewestMenuLinks = 10
+
 // fringe returns the boxes around the text, and marks those that are plainly menus.
 func (l *layout) fringe() (boxes []Box) {
 	above, below := l.outskirts()
@@ -29,7 +31,8 @@ func (l *layout) fringe() (boxes []Box) {
 			if l.text.of(p) == 0 {
 				continue
 			}
-			if !l.inContent(p) && !l.holdsTitle(p) && l.isMenu(p) {
+			named := side == 0 && (p.hint == namedNav || p.hint == namedHeader) && l.title >= 0 && !l.holdsGoods(p) && !l.any(p, l.isAlarm)
+			if !l.inContent(p) && (l.isMenu(p) || named && p.size() >= fewestMenuLinks) {
 				l.mark(p, Navigation)
 				continue
 			}
@@ -82,7 +85,6 @@ func (l *layout) isText(p *part) bool {
 
 // isMenu knows a site's map of itself: many short links to one host, with a few labels between them.
 func (l *layout) isMenu(p *part) bool {
-	const fewestLinks = 10
 	hosts, most := map[string]int{}, 0
 	links := l.count(p, func(b *Block) bool {
 		if isMenuItem(b) {
@@ -95,7 +97,7 @@ func (l *layout) isMenu(p *part) bool {
 	all := l.count(p, func(*Block) bool { return true })
 	// One heading above one list names a subject; a menu has several lists.
 	isList := p.isSection() || p.atom == atom.Ul || p.atom == atom.Ol || all-links < 2
-	return links >= fewestLinks && most*2 >= links && links*2 >= all && !isList && !l.any(p, (*Block).isProse) && !l.holdsGoods(p)
+	return links >= fewestMenuLinks && most*2 >= links && links*2 >= all && !isList && !l.any(p, (*Block).isProse) && !l.holdsGoods(p)
 }
 
 func isMenuItem(b *Block) bool {

@@ -59,6 +59,7 @@ func (r *Reader) Read(ctx context.Context, source Source, rules *Rules) (*Docume
 		}
 		if line.Link != "" {
 			block.Entry, _ = r.resolver.Resolve(source.URL, line.Link)
+			block.Links = []Link{{URL: block.Entry}}
 		}
 		if block.Text != "" {
 			doc.Blocks = append(doc.Blocks, block)

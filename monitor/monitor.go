@@ -38,6 +38,7 @@ type Monitor struct {
 
 	now         func() time.Time
 	sliceLength time.Duration
+	roundBytes  int
 
 	mu     sync.Mutex
 	hosts  map[string]*host
@@ -62,6 +63,7 @@ func New(st *store.Store, options Options) *Monitor {
 		browser:     render.New(options.Chromium),
 		now:         time.Now,
 		sliceLength: 30 * time.Second,
+		roundBytes:  roundBytes,
 		hosts:       map[string]*host{},
 		passes:      map[int64]*pass{},
 	}

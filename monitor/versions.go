@@ -118,7 +118,7 @@ func (p *pass) keep(ctx context.Context, o *outcome, b *body) error {
 		}
 		var err error
 		pending.Kind, pending.FromVersion = store.KindChanged, o.page.Version
-		if pending.Difference, err = json.Marshal(difference.Difference); err != nil {
+		if pending.Difference, err = json.Marshal(compare.Difference{Edits: difference.News()}); err != nil {
 			return err
 		}
 	}

@@ -33,6 +33,25 @@ func (s *Store) Pending(ctx context.Context, siteID int64, maxBytes int) ([]Pend
 		) p WHERE coalesce(before, 0) < $3 ORDER BY id`, first, last, maxBytes)
 }
 
+// PendingPages returns the pages of a site that have a pending difference.
+func (s *Store) PendingPages(ctx context.Context, siteID int64) ([]int64, error) {
+	first, last := pageRange(siteID)
+	return all(ctx, s, pgx.RowTo[int64], `SELECT page_id FROM pending WHERE page_id BETWEEN $1 AND $2`, first, last)
+}
+
+// Passage is the report that a page came, went or moved.
+type Passage struct {
+	Kind         Kind
+	URL, FromURL string
+}
+
+// Passages returns what was reported of a site's pages coming and going since a time, oldest first.
+func (s *Store) Passages(ctx context.Context, siteID int64, since time.Time) ([]Passage, error) {
+	return all(ctx, s, pgx.RowToStructByPos[Passage], `SELECT kind, url, from_url FROM changes
+		WHERE settlement_id = ANY (ARRAY(SELECT id FROM settlements WHERE site_id = $1 AND settled_at >= $2 AND changes > 0))
+		AND kind IN ('new', 'moved', 'removed') ORDER BY id`, siteID, since)
+}
+
 // Settlement turns pending differences into changes.
 type Settlement struct {
 	At      time.Time

@@ -12,10 +12,7 @@ import (
 
 // pairRedirects makes one item of a permanent redirect and the new page that it leads to.
 func (s *settler) pairRedirects() {
-	arrivals := map[uint64]*finding{}
-	for _, f := range s.open(New) {
-		arrivals[scope.Key(f.URL)] = f
-	}
+	arrivals := s.arrivals()
 	for _, f := range s.open(Moved) {
 		switch arrival := arrivals[scope.Key(f.Target)]; {
 		case arrival != nil:
@@ -27,6 +24,15 @@ func (s *settler) pairRedirects() {
 			f.movedTo = f.Target
 		}
 	}
+}
+
+// arrivals returns the new pages that nothing accounts for yet, by key.
+func (s *settler) arrivals() map[uint64]*finding {
+	arrivals := map[uint64]*finding{}
+	for _, f := range s.open(New) {
+		arrivals[scope.Key(f.URL)] = f
+	}
+	return arrivals
 }
 
 func (s *settler) move(from, to *finding) {

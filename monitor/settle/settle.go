@@ -69,10 +69,11 @@ type Item struct {
 	URLs    []string // of Sitewide, all its pages; else the page's other addresses
 }
 
-// Result accounts for every difference.
+// Result is what settling makes of the differences. One that it does not name is told by another's item.
 type Result struct {
 	Items []Item         // in the order of their differences, after the Sitewide ones
 	Held  map[int]string // why a difference proved to be minor
+	Left  []int          // the Missing pages that proved to have moved
 }
 
 // A finding is a difference while it is being settled.
@@ -96,7 +97,9 @@ type settler struct {
 func Settle(differences []Difference, site Site, settings Settings) Result {
 	s := &settler{Site: site, Settings: settings}
 	for i, d := range differences {
-		d.Edits = slices.Clone(d.Edits)
+		if d.Edits = slices.Clone(d.Edits); d.Kind == New {
+			d.Before = 0 // what a page said before it was removed is of no account
+		}
 		s.findings = append(s.findings, &finding{Difference: d, index: i})
 	}
 	s.pairRedirects()
@@ -111,6 +114,9 @@ func Settle(differences []Difference, site Site, settings Settings) Result {
 
 	result := Result{Items: s.sitewide, Held: map[int]string{}}
 	for _, f := range s.findings {
+		if f.Kind == Moved && differences[f.index].Kind == Missing {
+			result.Left = append(result.Left, f.index)
+		}
 		edits := f.news()
 		switch {
 		case f.held != "":

@@ -60,9 +60,10 @@ func merge(twins []*finding) {
 
 // holdCopies holds back the new addresses of pages that were known, and still are.
 func (s *settler) holdCopies() {
+	arrivals := s.arrivals()
 	for _, f := range s.open(New) {
 		original := s.Twin(f.After)
-		if original == "" && f.Target != "" && scope.Key(f.Target) != scope.Key(f.URL) && s.Watched(f.Target) {
+		if original == "" && f.Target != "" && arrivals[scope.Key(f.Target)] == nil && s.Watched(f.Target) {
 			original = f.Target
 		}
 		if original == "" {

@@ -1,0 +1,105 @@
+package monitor
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"whatsnew/monitor/compare"
+	"whatsnew/monitor/extract"
+	"whatsnew/store"
+)
+
+// What a change shows of a page. The rest is in its versions, and for keywords in its WholeText.
+const (
+	maxEdits     = 200
+	maxEditBytes = 100 << 10
+
+	openingBlocks = 8
+	openingBytes  = 600 // the block that reaches this is the last
+	longestOpener = 4 << 10
+)
+
+// showEdits gives a change as many whole edits as fit.
+func showEdits(change *store.Change, edits []compare.Edit) {
+	room := maxEditBytes
+	for _, e := range edits {
+		edit := store.Edit{Heading: e.Heading, Old: e.Old, New: e.New}
+		room -= len(e.Heading) + len(e.Old) + len(e.New)
+		if change.Truncated = room < 0 || len(change.Edits) == maxEdits; change.Truncated {
+			if len(change.Edits) == 0 {
+				change.Edits = append(change.Edits, aroundDifference(edit))
+			}
+			break
+		}
+		change.Edits = append(change.Edits, edit)
+	}
+	if change.Truncated {
+		var whole strings.Builder
+		for _, e := range edits {
+			whole.WriteString(e.Old + "\n" + e.New + "\n")
+		}
+		change.WholeText = whole.String()
+	}
+}
+
+// aroundDifference cuts an edit that is too large by itself down to where it begins to differ.
+func aroundDifference(edit store.Edit) store.Edit {
+	const before, length = 200, maxEditBytes / 10
+	same := 0
+	for same < min(len(edit.Old), len(edit.New)) && edit.Old[same] == edit.New[same] {
+		same++
+	}
+	start := max(same-before, 0)
+	edit.Heading = excerpt(edit.Heading, 0, length)
+	edit.Old, edit.New = excerpt(edit.Old, start, length), excerpt(edit.New, start, length)
+	return edit
+}
+
+// excerpt returns about length bytes of text from start on, with a mark where it is cut.
+func excerpt(text string, start, length int) string {
+	boundary := func(at int) int {
+		for at < len(text) && !utf8.RuneStart(text[at]) {
+			at++
+		}
+		return min(at, len(text))
+	}
+	start, end := boundary(start), boundary(start+length)
+	part := text[start:end]
+	if start > 0 {
+		part = "…" + part
+	}
+	if end < len(text) {
+		part += "…"
+	}
+	return part
+}
+
+// showOpening gives a new page's change the first of its content.
+func showOpening(change *store.Change, doc *extract.Document) {
+	content := doc.Content()
+	// Labels and breadcrumbs above the heading make a poor opening.
+	start := 0
+	for i, block := range content[:min(len(content), openingBlocks)] {
+		if len(block.Text) >= openingBytes/6 {
+			break
+		}
+		if block.IsHeading {
+			start = i
+			break
+		}
+	}
+	length := 0
+	for _, block := range content[start:min(start+openingBlocks, len(content))] {
+		if length < openingBytes {
+			change.Edits = append(change.Edits, store.Edit{New: excerpt(block.Text, 0, longestOpener)})
+		}
+		length += len(block.Text)
+	}
+	if change.Truncated = len(change.Edits) < len(content) || length > longestOpener; change.Truncated {
+		var whole strings.Builder
+		for _, block := range content {
+			whole.WriteString(block.Text + "\n")
+		}
+		change.WholeText = whole.String()
+	}
+}

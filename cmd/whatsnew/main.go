@@ -42,6 +42,7 @@ type commands struct {
 	Why      whyCommand      `cmd:"" group:"Look" help:"Say why a page is or isn't watched, and why its last difference was or wasn't sent."`
 	Preview  previewCommand  `cmd:"" group:"Set up" help:"Fetch a page and show the text that would be compared and the links followed."`
 	Validate validateCommand `cmd:"" group:"Set up" help:"Check the configuration."`
+	Import   importCommand   `cmd:"" group:"Set up" help:"Turn a list of addresses, or another tool's watches, into sites."`
 
 	TestNotify testNotifyCommand `cmd:"" group:"Set up" help:"Send a sample digest to each destination."`
 	Resend     resendCommand     `cmd:"" group:"Watch" help:"Send pending and failed digests again now."`

@@ -49,6 +49,11 @@ func (s *Store) SiteStatuses(ctx context.Context, q SiteQuery) ([]SiteStatus, er
 	return sites, err
 }
 
+// SiteNames returns the first names of stored sites, in order.
+func (s *Store) SiteNames(ctx context.Context, limit int) ([]string, error) {
+	return all(ctx, s, pgx.RowTo[string], `SELECT name FROM sites ORDER BY name LIMIT $1`, limit)
+}
+
 // PageQuery chooses among a site's pages that have been asked for.
 type PageQuery struct {
 	SiteID   int64

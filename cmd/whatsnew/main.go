@@ -39,8 +39,10 @@ type commands struct {
 	History  historyCommand  `cmd:"" group:"Look" help:"List a page's versions."`
 	Show     showCommand     `cmd:"" group:"Look" help:"Print a version of a page."`
 	Diff     diffCommand     `cmd:"" group:"Look" help:"Compare two versions of a page."`
+	Search   searchCommand   `cmd:"" group:"Look" help:"Search the current text of the pages."`
 	Why      whyCommand      `cmd:"" group:"Look" help:"Say why a page is or isn't watched, and why its last difference was or wasn't sent."`
 	Preview  previewCommand  `cmd:"" group:"Set up" help:"Fetch a page and show the text that would be compared and the links followed."`
+	Token    tokenCommand    `cmd:"" group:"Set up" help:"Print the token for the web pages and the API."`
 	Validate validateCommand `cmd:"" group:"Set up" help:"Check the configuration."`
 	Import   importCommand   `cmd:"" group:"Set up" help:"Turn a list of addresses, or another tool's watches, into sites."`
 

@@ -12,6 +12,8 @@ import (
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/config"
+	"whatsnew/cmd/internal/search"
+	"whatsnew/cmd/internal/web"
 	"whatsnew/monitor"
 	"whatsnew/notify"
 	"whatsnew/store"
@@ -38,6 +40,8 @@ type daemon struct {
 	monitor  *monitor.Monitor
 	notifier *notify.Notifier
 	queue    *store.Queue
+	index    *search.Index
+	totals   *web.Totals
 
 	due     atomic.Pointer[dueWork]
 	trouble atomic.Pointer[error] // why the scheduler's last turn failed
@@ -52,7 +56,7 @@ type daemon struct {
 
 // Run works until ctx ends, and then stops cleanly.
 func Run(ctx context.Context, options Options) (err error) {
-	d := &daemon{Options: options}
+	d := &daemon{Options: options, totals: web.NewTotals()}
 	cfg := options.Config
 	d.due.Store(&dueWork{})
 	if d.catalog, err = catalog.Open(ctx, d.Store, cfg, d.Log); err != nil {
@@ -60,6 +64,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	d.monitor = monitor.New(d.Store, monitor.Options{Log: d.Log, CacheDir: d.CacheDir, Chromium: cfg.Chromium, Finished: d.logPass})
 	defer d.monitor.Close()
+	d.index = &search.Index{Store: d.Store, Monitor: d.monitor}
 	d.notifier = notify.New(d.Store, cfg.Notify, d.Log)
 	defer d.notifier.Close()
 	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {
@@ -89,6 +94,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	tasks.Go(func() { <-d.queue.Stopped() })
 	tasks.Go(func() { d.attend(ctx) })
 	tasks.Go(func() { every(ctx, time.Second, beatEvery, d.beat) })
+	tasks.Go(func() { d.keepIndex(ctx) })
 	tasks.Go(func() { every(ctx, time.Minute, time.Hour, d.prune) })
 	d.Log.Info("started", "version", d.Version, "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
 
@@ -164,6 +170,7 @@ func (d *daemon) prune(ctx context.Context) {
 }
 
 func (d *daemon) logPass(site *monitor.Site, pass store.Pass) {
+	d.totals.Add(pass)
 	level, about := slog.LevelInfo, []any{
 		"site", site.Name, "pass", pass.Number, "pages", pass.Pages, "requests", pass.Requests, "not_modified", pass.NotModified,
 		"errors", pass.Errors, "changes", pass.Changes, "took", pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond),

@@ -1,0 +1,124 @@
+// Package api serves the JSON API that openapi.yaml describes.
+package api
+
+import (
+	_ "embed"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"gopkg.in/yaml.v3"
+
+	"whatsnew/cmd/internal/web/access"
+	"whatsnew/cmd/internal/web/backend"
+)
+
+// Prefix is the path under which the API lives.
+const Prefix = "/api/v1"
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+var document = sync.OnceValues(func() (doc map[string]any, err error) {
+	err = yaml.Unmarshal(openAPI, &doc)
+	return doc, err
+})
+
+// Route is one operation of the API.
+type Route struct {
+	Method, Path string
+	status       int
+	answer       answer
+}
+
+// An answer gives a value to send as JSON, or nil for no body, or a function that sends its own.
+type answer func(*http.Request) (any, error)
+
+type selfServing func(http.ResponseWriter) error
+
+// API is the handler of everything under /api/.
+type API struct {
+	*backend.Backend
+	gate *access.Gate
+	mux  *http.ServeMux
+}
+
+// New returns the API.
+func New(b *backend.Backend, gate *access.Gate) *API {
+	a := &API{Backend: b, gate: gate, mux: http.NewServeMux()}
+	allowed := map[string][]string{}
+	for _, route := range a.Routes() {
+		a.mux.Handle(route.Method+" "+Prefix+route.Path, a.handler(route))
+		allowed[route.Path] = append(allowed[route.Path], route.Method)
+	}
+	for path, methods := range allowed {
+		list := strings.Join(slices.Sorted(slices.Values(methods)), ", ")
+		a.mux.HandleFunc(Prefix+path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Allow", list)
+			a.Fail(w, r, backend.Refuse(http.StatusMethodNotAllowed, "this address takes %s", list))
+		})
+	}
+	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a.Fail(w, r, backend.Refuse(http.StatusNotFound, "there is no such operation; %s/openapi.json lists them", Prefix))
+	})
+	return a
+}
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := a.gate.Admit(r); err != nil {
+		a.Fail(w, r, err)
+		return
+	}
+	a.mux.ServeHTTP(w, r)
+}
+
+func (a *API) handler(route Route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		value, err := route.answer(r)
+		if serve, ok := value.(selfServing); ok && err == nil {
+			if err = serve(w); err == nil {
+				return
+			}
+		}
+		switch {
+		case err != nil:
+			a.Fail(w, r, err)
+		case value == nil:
+			w.WriteHeader(route.status)
+		default:
+			send(w, route.status, value)
+		}
+	}
+}
+
+// Fail answers with an error.
+func (a *API) Fail(w http.ResponseWriter, r *http.Request, err error) {
+	status, message := a.Explain(r, err)
+	send(w, status, map[string]string{"error": message})
+}
+
+func send(w http.ResponseWriter, status int, value any) {
+	backend.WriteStatus(w, "application/json", status)
+	_ = json.NewEncoder(w).Encode(value) // the client has gone
+}
+
+// listed gives a page of a list under a name, with the cursor of the next or null.
+func listed[T any](name string, list backend.List[T]) map[string]any {
+	answer := map[string]any{name: append([]T{}, list.Items...), "next": nil}
+	if list.Next != "" {
+		answer["next"] = list.Next
+	}
+	return answer
+}
+
+// readKeys reads the request's JSON object; an empty body is an empty one.
+func readKeys(r *http.Request) (backend.Keys, error) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil || len(body) == 0 {
+		return backend.Keys{}, err
+	}
+	return backend.ParseKeys(body)
+}

@@ -1,0 +1,146 @@
+package backend
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"whatsnew/cmd/internal/config"
+	"whatsnew/monitor"
+	"whatsnew/monitor/scope"
+)
+
+const exampleURL = "https://example.org/"
+
+// KeyError returns an error that blames one of a site's keys.
+func KeyError(key, message string) error {
+	return &config.Error{Problems: []config.Problem{{Key: key, Message: message}}}
+}
+
+// Defaults returns the settings of a site for which only an address is given.
+func (b *Backend) Defaults() (Keys, error) {
+	_, site, err := b.draft(Site{}, Keys{"url": exampleURL})
+	if err != nil {
+		return nil, err
+	}
+	return inForce(site).with(Keys{"name": nil}), nil
+}
+
+// draft applies a patch to a site's keys, or to none for the zero Site, and checks the result.
+func (b *Backend) draft(site Site, patch Keys) (Keys, *monitor.Site, error) {
+	keys := site.stored().with(patch)
+	drafted, err := b.Catalog.Config().SiteFromJSON(keys.JSON())
+	if err != nil {
+		return nil, nil, err
+	}
+	drafted.ID = site.ID
+
+	// Credentials that nobody may read must not be sent somewhere else to be read there.
+	before, after := scope.Origin(site.URL), scope.Origin(drafted.URL)
+	if patch["proxy"] != nil || after != before && after != strings.Replace(before, "http:", "https:", 1) {
+		for _, key := range site.Credentials() {
+			if _, given := patch[key]; !given && key != "proxy" {
+				return nil, nil, KeyError(key, "what is saved would go to another server; enter it again, or remove it")
+			}
+		}
+	}
+
+	// A password in the address moves to where it is kept out of sight.
+	keys["url"] = config.Literal(drafted.URL)
+	if fetch := drafted.Fetch; fetch.Username != "" || fetch.Password != "" {
+		keys["auth"] = Keys{"username": config.Literal(fetch.Username), "password": config.Literal(fetch.Password.Reveal())}
+	}
+	return keys, &drafted, nil
+}
+
+// AddSite stores a site, which is then watched.
+func (b *Backend) AddSite(ctx context.Context, patch Keys) (Site, error) {
+	keys, _, err := b.draft(Site{}, patch)
+	if err != nil {
+		return Site{}, err
+	}
+	added, err := b.Catalog.Add(ctx, keys.JSON())
+	if err != nil {
+		return Site{}, err
+	}
+	return b.siteByID(ctx, added.ID)
+}
+
+// RequireEditable refuses a site whose settings do not live in the database.
+func (s Site) RequireEditable() error {
+	if !s.Editable() {
+		return Refuse(http.StatusConflict, "the site %q was not added on the web, so it is read-only here; edit the configuration file and reload", s.Name)
+	}
+	return nil
+}
+
+// EditSite replaces the keys that patch names, and removes those that are nil in it.
+func (b *Backend) EditSite(ctx context.Context, site Site, patch Keys) (Site, error) {
+	if err := site.RequireEditable(); err != nil {
+		return Site{}, err
+	}
+	keys, _, err := b.draft(site, patch)
+	if err != nil {
+		return Site{}, err
+	}
+	if _, err := b.Catalog.Edit(ctx, site.ID, keys.JSON()); err != nil {
+		return Site{}, err
+	}
+	return b.siteByID(ctx, site.ID)
+}
+
+// DeleteSite deletes a site with its history.
+func (b *Backend) DeleteSite(ctx context.Context, site Site) error {
+	if err := site.RequireEditable(); err != nil {
+		return err
+	}
+	if err := b.Store.Forget(ctx, site.ID); err != nil {
+		return err
+	}
+	return b.Catalog.Refresh(ctx)
+}
+
+func (s Site) requireScheduled() error {
+	if !s.Scheduled() {
+		return Refuse(http.StatusConflict, "the site %q is not in this daemon's configuration, so it is not visited from here", s.Name)
+	}
+	return nil
+}
+
+// CheckNow asks for a pass over a site.
+func (b *Backend) CheckNow(ctx context.Context, site Site) error {
+	if err := site.requireScheduled(); err != nil {
+		return err
+	}
+	return b.Store.RequestPass(ctx, site.ID)
+}
+
+// Ignored is the outcome of Ignore.
+type Ignored struct {
+	Saved bool   `json:"saved"`
+	YAML  string `json:"yaml"` // the site's whole `ignore` key, for the configuration file
+}
+
+// Ignore adds a selector to what a site leaves out. For a site from the file it only says what to write there.
+func (b *Backend) Ignore(ctx context.Context, site Site, selector string) (Ignored, error) {
+	if selector = strings.TrimSpace(selector); selector == "" {
+		return Ignored{}, Refuse(http.StatusBadRequest, "selector: give the CSS or XPath of the part to leave out")
+	}
+	// The key replaces the default, so it has to repeat it.
+	selectors := slices.Clone(b.rules(site).Extract.Ignore)
+	if !slices.Contains(selectors, selector) {
+		selectors = append(selectors, selector)
+	}
+	for i := range selectors {
+		selectors[i] = config.Literal(selectors[i])
+	}
+	if site.Editable() {
+		if _, err := b.EditSite(ctx, site, Keys{"ignore": selectors}); err != nil {
+			return Ignored{}, err
+		}
+	} else if _, _, err := b.draft(Site{}, Keys{"url": exampleURL, "ignore": selectors}); err != nil {
+		return Ignored{}, err
+	}
+	return Ignored{site.Editable(), config.SiteYAML(Keys{"name": site.Name, "url": site.URL, "ignore": selectors}.JSON())}, nil
+}

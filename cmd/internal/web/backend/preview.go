@@ -1,0 +1,64 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"whatsnew/monitor/scope"
+)
+
+const (
+	previewTimeout  = 90 * time.Second
+	maxPreviewLinks = 1000
+)
+
+// Preview is what watching a page would come to.
+type Preview struct {
+	URL     string `json:"url"`
+	Warning string `json:"warning,omitempty"`
+	Text
+	Links []Link `json:"links"`
+}
+
+// Link is a link of a previewed page.
+type Link struct {
+	URL     string `json:"url"`
+	Refusal string `json:"refusal,omitempty"` // why it would not be followed
+}
+
+// Preview fetches a page, by default the start page, under a site's settings with a patch
+// applied; the zero Site stands for one that is not added yet. It stores nothing.
+func (b *Backend) Preview(ctx context.Context, site Site, patch Keys, address string) (*Preview, error) {
+	settings := site.watched
+	var err error
+	switch {
+	case site.ID == 0 || site.Editable():
+		_, settings, err = b.draft(site, patch)
+	case len(patch) > 0:
+		err = site.RequireEditable()
+	default:
+		err = site.requireScheduled()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if address = strings.TrimSpace(address); address != "" {
+		if address, err = scope.Parse(address); err != nil {
+			return nil, Refuse(http.StatusBadRequest, "%v", err)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
+	defer cancel()
+	found, err := b.Monitor.Preview(ctx, settings, cmp.Or(address, settings.URL))
+	if err != nil {
+		return nil, Refuse(http.StatusUnprocessableEntity, "%v", err)
+	}
+	preview := &Preview{URL: found.URL, Warning: found.Warning, Text: textOf(found.Document), Links: []Link{}}
+	for _, link := range found.Links[:min(len(found.Links), maxPreviewLinks)] {
+		preview.Links = append(preview.Links, Link{link.URL, link.Refusal})
+	}
+	return preview, nil
+}

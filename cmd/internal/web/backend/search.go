@@ -1,0 +1,36 @@
+package backend
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"net/url"
+
+	"whatsnew/cmd/internal/search"
+	"whatsnew/monitor/words"
+)
+
+const (
+	defaultHits = "20"
+	maxOffset   = 10_000
+)
+
+// Search lists the current pages that match q, best first, of one site or of all.
+func (b *Backend) Search(ctx context.Context, query url.Values) (List[search.Hit], error) {
+	p := params{Values: url.Values{"limit": {defaultHits}}}
+	maps.Copy(p.Values, query)
+	limit, offset := p.limit(), int(p.number("cursor", maxOffset, expectedCursor))
+	if p.err != nil {
+		return List[search.Hit]{}, p.err
+	}
+	wanted, err := words.ParseQuery(p.text("q"))
+	if err != nil {
+		return List[search.Hit]{}, Refuse(http.StatusBadRequest, "%v", err)
+	}
+	siteIDs, err := b.siteIDs(ctx, query)
+	if err != nil {
+		return List[search.Hit]{}, err
+	}
+	hits, err := search.Find(ctx, b.Store, wanted, siteIDs, offset, limit+1)
+	return cut(hits, limit, func(search.Hit) string { return decimal(offset + limit) }), err
+}

@@ -1,0 +1,115 @@
+package ui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/store"
+)
+
+// day is the changes that the timeline shows under one date.
+type day struct {
+	Name    string
+	Changes []store.Change
+}
+
+func byDay(changes []store.Change, now time.Time) (days []day) {
+	const layout = "Monday 2 January 2006"
+	names := map[string]string{now.Format(layout): "Today", now.AddDate(0, 0, -1).Format(layout): "Yesterday"}
+	for _, change := range changes {
+		date := change.DetectedAt.In(now.Location()).Format(layout)
+		if name := cmp.Or(names[date], date); len(days) == 0 || days[len(days)-1].Name != name {
+			days = append(days, day{Name: name})
+		}
+		last := &days[len(days)-1]
+		last.Changes = append(last.Changes, change)
+	}
+	return days
+}
+
+func (u *UI) timeline(v *visit) error {
+	changes, err := u.Changes(v.ctx(), v.Query)
+	v.refusing(err)
+	names, err := u.SiteNames(v.ctx())
+	if err != nil {
+		return err
+	}
+	q := v.Query
+	return v.show("timeline", view{
+		"Days": byDay(changes.Items, time.Now().In(u.Zone())), "Next": changes.Next, "Names": names, "Feed": u.feedLink(q),
+		"Filtered": q.Get("site")+q.Get("kind")+q.Get("since")+q.Get("until")+q.Get("cursor") != "",
+	})
+}
+
+// feedLink returns a link that opens, without the token, the feed of a query's site and kind.
+func (u *UI) feedLink(query url.Values) string {
+	link := url.Values{"key": {u.gate.FeedKey(query.Get("site"))}}
+	for _, name := range []string{"site", "kind"} {
+		if value := query.Get(name); value != "" {
+			link.Set(name, value)
+		}
+	}
+	return "feed.atom?" + link.Encode()
+}
+
+func (u *UI) change(v *visit) error {
+	change, err := u.Change(v.ctx(), v.id("id"))
+	if err != nil {
+		return err
+	}
+	return u.showChange(v, change)
+}
+
+// linkedChange shows the one change that a digest's link opens, and no way to any other.
+func (u *UI) linkedChange(v *visit) error {
+	change, err := u.Notifier.Change(v.ctx(), v.token())
+	if err != nil {
+		return err
+	}
+	if v.SignedIn = u.gate.Admit(v.request) == nil; !v.SignedIn {
+		v.Query = url.Values{"view": v.Query["view"]}
+	}
+	return u.showChange(v, change)
+}
+
+// showChange shows an edit in its place on the page. Where today's rules no longer find
+// it, or a version can't be read, it shows the edit as it was reported.
+func (u *UI) showChange(v *visit, change store.Change) error {
+	data := view{"Change": change, "Page": nil, "Comparison": nil}
+	if (change.Kind == store.KindChanged || change.Kind == store.KindMoved) && change.FromVersion > 0 && change.ToVersion > change.FromVersion {
+		var comparison *backend.Comparison
+		page, err := u.Page(v.ctx(), change.PageID)
+		if err == nil {
+			comparison, err = u.Compare(v.ctx(), page, url.Values{
+				"from": {fmt.Sprint(change.FromVersion)}, "to": {fmt.Sprint(change.ToVersion)}, "minor": v.Query["minor"], "whole": v.Query["whole"],
+			})
+		}
+		if _, refused := errors.AsType[*backend.RefusalError](err); err != nil && !refused {
+			return err
+		}
+		if err == nil && comparison.News > 0 {
+			data["Page"], data["Comparison"] = page, comparison
+		}
+	}
+	return v.show("change", data)
+}
+
+// Headline names what a change is about.
+func Headline(c store.Change) string {
+	if c.Kind == store.KindSitewide {
+		return "The same edit on " + count(c.Pages, "page")
+	}
+	return cmp.Or(c.Title, short(c.URL))
+}
+
+// FeedEntry returns a change as HTML that needs no style sheet.
+func (u *UI) FeedEntry(c store.Change) (string, error) {
+	var html strings.Builder
+	err := u.templates()["change"].ExecuteTemplate(&html, "feed-entry", c)
+	return html.String(), err
+}

@@ -1,0 +1,132 @@
+package ui
+
+import (
+	"fmt"
+	"html/template"
+	"reflect"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/store"
+)
+
+// functions returns what templates may call.
+func functions(zone func() *time.Location) template.FuncMap {
+	stamp := func(t time.Time, text string) template.HTML {
+		return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, t.UTC().Format(time.RFC3339),
+			template.HTMLEscapeString(t.In(zone()).Format("Monday 2 January 2006, 15:04:05 MST")), template.HTMLEscapeString(text)))
+	}
+	return template.FuncMap{
+		"clock":  func(t time.Time) template.HTML { return stamp(t, t.In(zone()).Format("15:04")) },
+		"moment": func(t time.Time) template.HTML { return stamp(t, t.In(zone()).Format("2 Jan 2006, 15:04")) },
+		"ago":    func(t time.Time) template.HTML { return stamp(t, relative(t)) },
+		"next": func(t time.Time) template.HTML {
+			if time.Until(t) < time.Second {
+				return stamp(t, "now")
+			}
+			return stamp(t, relative(t))
+		},
+		"number":     func(n any) string { return humanize.Comma(integer(n)) },
+		"bytes":      func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
+		"count":      count,
+		"percent":    func(part, whole int64) string { return fmt.Sprintf("%d%%", 100*part/max(whole, 1)) },
+		"took":       took,
+		"short":      short,
+		"sentence":   sentence,
+		"capitalize": func(word any) string { return Capitalize(fmt.Sprint(word)) },
+		"lines":      lines,
+		"asset":      asset,
+		"headline":   Headline,
+		"brief":      brief,
+		"inFull":     inFull,
+		"marks":      marks,
+		"kinds":      store.Kinds,
+		"states":     backend.PageStates,
+		"pack":       pack,
+	}
+}
+
+func integer(n any) int64 { return reflect.ValueOf(n).Int() }
+
+func count(n any, noun string) string {
+	return humanize.Comma(integer(n)) + " " + english.PluralWord(int(integer(n)), noun, "")
+}
+
+func relative(t time.Time) string {
+	switch text := humanize.RelTime(t, time.Now(), "ago", ""); {
+	case text == "now":
+		return "just now"
+	case t.After(time.Now()):
+		return "in " + strings.TrimSpace(text)
+	default:
+		return text
+	}
+}
+
+func took(pass store.Pass) string {
+	if pass.FinishedAt == nil {
+		return "under way"
+	}
+	length := pass.FinishedAt.Sub(pass.StartedAt)
+	if length < time.Minute {
+		return fmt.Sprintf("%.1f s", length.Seconds())
+	}
+	return length.Round(time.Second).String()
+}
+
+// short returns an address as people say it.
+func short(url string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(url, "https://"), "http://"), "/")
+}
+
+// Capitalize gives a text a capital letter.
+func Capitalize(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// sentence makes one of a message that is written as an error is. A key, a path or an
+// address at its start keeps its spelling.
+func sentence(message string) string {
+	if first, _, _ := strings.Cut(message, " "); !strings.ContainsAny(first, ":_./") {
+		message = Capitalize(message)
+	}
+	return strings.TrimSuffix(message, ".") + "."
+}
+
+// lines returns a key's value as a form shows it: a list has an item a line.
+func lines(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case []string:
+		return strings.Join(value, "\n")
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			items[i] = lines(item)
+		}
+		return strings.Join(items, "\n")
+	case float64:
+		return humanize.Ftoa(value)
+	}
+	return fmt.Sprint(value)
+}
+
+// pack makes one argument for a template of names and values.
+func pack(pairs ...any) view {
+	packed := view{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		packed[fmt.Sprint(pairs[i])] = pairs[i+1]
+	}
+	return packed
+}

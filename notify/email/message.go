@@ -33,7 +33,7 @@ func (m Message) encode(from, to *mail.Address) ([]byte, error) {
 	msg.ToMailAddress(to)
 	msg.Subject(strings.ReplaceAll(m.Subject, "=?", "= ?")) // or a title could pass for an RFC 2047 encoded word
 	msg.SetDateWithValue(m.Date)
-	msg.SetGenHeaderPreformatted("Message-ID", "<"+m.ID+"@"+domain+">")
+	msg.SetMessageIDWithValue(m.ID + "@" + domain)
 	msg.SetGenHeader("Auto-Submitted", "auto-generated")
 	msg.SetGenHeader("X-Auto-Response-Suppress", "OOF, AutoReply") // Exchange's own form of the above
 	if m.List != "" {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -173,3 +175,36 @@ func TestLoad(t *testing.T) {
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestBrowserHasNoNetworkOfItsOwn(t *testing.T) {
+	t.Parallel()
+	browser := newBrowser(t)
+	var reached atomic.Int32
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Config.ConnState = func(net.Conn, http.ConnState) { reached.Add(1) }
+	server.Start()
+	defer server.Close()
+
+	// As a page on loopback, it is free of the browser's own rules for private addresses.
+	const page = "http://localhost/"
+	target := `const target = "` + server.URL + `/";`
+	via := &site{files: map[string]string{
+		page + "sw.js": target + `fetch(target)`,
+		page: script(target + `
+			o.innerHTML = '<link rel=preconnect href=@><link rel=prefetch href=@><img src=@><iframe src=@></iframe>'.replaceAll("@", target);
+			navigator.sendBeacon(target); new EventSource(target); window.open(target);
+			const socket = new Promise(done => new WebSocket(target.replace("http", "ws")).onclose = done);
+			Promise.allSettled([socket, fetch(target), navigator.serviceWorker.register("/sw.js")]).then(() => o.className = "done")`),
+	}}
+	if _, err := browser.Load(t.Context(), page, via, ".done", testTimeout); err != nil || reached.Load() > 0 {
+		t.Errorf("the error is %v, and the server saw %d signs of connections", err, reached.Load())
+	}
+}
+
+func TestSettingThatNamesNoProgram(t *testing.T) {
+	browser := New("/nonexistent/chromium")
+	defer browser.Close()
+	if _, err := browser.Load(t.Context(), home, &site{}, "", testTimeout); err == nil || !strings.Contains(err.Error(), "the setting `chromium`") {
+		t.Errorf("the error is %v", err)
+	}
+}

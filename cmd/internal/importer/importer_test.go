@@ -3,6 +3,7 @@ package importer
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -141,4 +142,15 @@ func FuzzBackup(f *testing.F) {
 			wantSound(t, b)
 		}
 	})
+}
+
+func TestExamplesInTheDocs(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/migrating.md")
+	examples := regexp.MustCompile("```\\w+\n([^`]*)```\n\nbecomes:\n\n```yaml\nsites:([^`]*)```").FindAllStringSubmatch(string(page), -1)
+	if err != nil || len(examples) == 0 {
+		t.Fatal("there are no examples:", err)
+	}
+	for _, example := range examples {
+		importFile(t, "file", example[1]).wantYAML(t, example[2])
+	}
 }

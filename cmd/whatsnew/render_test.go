@@ -31,8 +31,8 @@ func newBrowserApp(t *testing.T) (app *rig.App, browsers func() []string) {
 		t.Skip("this test needs chromium on PATH")
 	}
 	t.Parallel()
-	// Chromium makes a socket under it, whose path must be short.
-	temp, err := os.MkdirTemp("", "t")
+	// Only a short path is used for the browser's folder.
+	temp, err := os.MkdirTemp("/tmp", "t")
 	if err != nil {
 		t.Fatal(err)
 	}

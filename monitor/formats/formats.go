@@ -50,9 +50,7 @@ func (r *Reader) Close() {
 func (r *Reader) Read(ctx context.Context, kind Kind, contentType string, body []byte, filters Filters) (*Text, error) {
 	text, err := r.read(ctx, kind, contentType, body, filters)
 	if why, ok := errors.AsType[unreadableError](err); ok {
-		text = hashed(body, "compared by hash: "+string(why))
-		text.Lines[0].Text += " (" + text.Note + ")" // so that a digest says it too
-		return text, nil
+		return hashed(body, "compared by hash: "+string(why)), nil
 	}
 	return text, err
 }

@@ -12,7 +12,12 @@ const homePattern = "whatsnew-chromium-*"
 // newHome makes a folder for all that Chromium writes, and locks it for as long
 // as it is open. It first removes the folders of processes that were killed.
 func newHome() (*os.File, error) {
-	others, _ := filepath.Glob(filepath.Join(os.TempDir(), homePattern))
+	// Chromium makes a socket some 75 bytes further down, and a socket's path holds about 100.
+	parent := os.TempDir()
+	if len(parent) > 25 {
+		parent = "/tmp"
+	}
+	others, _ := filepath.Glob(filepath.Join(parent, homePattern))
 	for _, path := range others {
 		if home, err := lock(path, syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
 			// An empty one may have been made a moment ago, and is about to be locked.
@@ -23,7 +28,7 @@ func newHome() (*os.File, error) {
 		}
 	}
 
-	path, err := os.MkdirTemp("", homePattern)
+	path, err := os.MkdirTemp(parent, homePattern)
 	if err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (s *session) previewLinks(preview *Preview, a *answer, b *body) []link {
 		return nil
 	}
 	switch suspicion := compare.Suspect(a.Status, a.Header, scan); {
-	case suspicion == compare.Shell && !s.site.Render:
+	case !s.site.Render && isShell(suspicion, scan, a.Body):
 		preview.Warning = shellWarning
 	case suspicion == compare.Challenge:
 		preview.Warning = challengeReason

@@ -14,6 +14,7 @@ import (
 	"whatsnew/monitor/compare"
 	"whatsnew/monitor/discover"
 	"whatsnew/monitor/formats"
+	"whatsnew/monitor/render"
 	"whatsnew/monitor/robots"
 	"whatsnew/monitor/scope"
 	"whatsnew/store"
@@ -40,13 +41,13 @@ type body struct {
 }
 
 // bodyOf returns the body that is compared: the one served, the browser's, or a file's date and size.
-func (s *session) bodyOf(ctx context.Context, a *answer, meaning meaning, render bool) (*body, error) {
+func (s *session) bodyOf(ctx context.Context, a *answer, meaning meaning, inBrowser bool) (*body, error) {
 	if meaning == measured {
 		return &body{url: a.url, contentType: measuredType, data: measure(a), kind: formats.Plain}, nil
 	}
 	b := &body{url: a.url, contentType: plain(a.Header.Get("Content-Type")), data: a.Body}
 	b.kind = formats.Detect(b.contentType, b.url, b.data)
-	if !render || b.kind != formats.HTML {
+	if !inBrowser || b.kind != formats.HTML {
 		return b, nil
 	}
 	s.m.asking.Add(1)
@@ -178,7 +179,7 @@ func (p *pass) readChanged(ctx context.Context, o *outcome, a *answer, b *body, 
 // trusts reports whether an HTML body can be the page. If not, it gives the verdict.
 func (p *pass) trusts(o *outcome, a *answer, scan *discover.Page) bool {
 	suspicion := compare.Suspect(a.Status, a.Header, scan)
-	if suspicion == compare.Shell && !p.site.Render {
+	if !p.site.Render && isShell(suspicion, scan, a.Body) {
 		o.shell, o.after.Reason = true, shellWarning
 	}
 	if o.page.Version > 0 && int64(scan.TextHash) == o.page.TextHash {
@@ -195,6 +196,13 @@ func (p *pass) trusts(o *outcome, a *answer, scan *discover.Page) bool {
 		return true
 	}
 	return false
+}
+
+// isShell reports whether scripts fill a page: all of it, or the space between the site's header and footer.
+func isShell(suspicion compare.Suspicion, scan *discover.Page, data []byte) bool {
+	const longestFrame = 3000 // bytes of text
+	return suspicion == compare.Shell ||
+		suspicion == compare.None && scan.Scripts && !scan.Frames && scan.TextLen <= longestFrame && render.HasEmptyMount(data)
 }
 
 // noteLinks stores a page's links if they differ, and finds which are gained and which dropped.

@@ -97,6 +97,7 @@ func TestWithoutABrowserTheUserIsToldWhatToDo(t *testing.T) {
 	t.Parallel()
 	app, site := rig.New(t), newScriptedSite(t, "")
 	app.Env = append(app.Env, "PATH="+t.TempDir())
+	site.File("/", "text/html", shell("")+"<footer>© Example Inc.</footer>")
 	keys := app.Watch(site.URL, rig.Keys{"depth": 0})
 	if changes := app.Check().Changes; len(changes) != 1 || changes[0].Kind != "notice" || !strings.Contains(changes[0].Reason, "render: true") {
 		t.Errorf("for an empty shell, the changes are %+v", changes)

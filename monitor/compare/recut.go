@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -118,9 +117,17 @@ func sameWords(gone, come []*line) bool {
 	isRow := func(l *line) bool { return strings.Contains(l.Text, "|") }
 	// Between two tables, a value's column is part of what it says.
 	cells := slices.ContainsFunc(gone, isRow) && slices.ContainsFunc(come, isRow)
-	spaced := func(l *line) string { return cmp.Or(l.Spaced, l.Text) }
-	return tighten(gone, (*line).words, cells) == tighten(come, (*line).words, cells) ||
-		tighten(gone, spaced, cells) == tighten(come, spaced, cells)
+	oldText, oldGaps := gapsOf(gone, cells)
+	newText, newGaps := gapsOf(come, cells)
+	if oldText != newText {
+		return false
+	}
+	for at := 1; at < len(oldText); at++ {
+		if (oldGaps[at]^newGaps[at])&space != 0 && spaceMatters(oldText[:at], oldText[at:], oldGaps[at]|newGaps[at]) {
+			return false
+		}
+	}
+	return true
 }
 
 func filesOf(lines []*line) (files []string) {
@@ -130,25 +137,58 @@ func filesOf(lines []*line) (files []string) {
 	return slices.Compact(files)
 }
 
-// tighten keeps only the spaces that part two words or numbers. The others come and go with the markup.
-func tighten(lines []*line, text func(*line) string, cells bool) string {
-	// Scripts from Thai onwards in Unicode mostly do without spaces; Korean does not.
-	parted := func(r rune) bool {
-		return unicode.IsDigit(r) || unicode.IsLetter(r) && (r < 0x0E00 || unicode.In(r, unicode.Latin, unicode.Greek, unicode.Hangul))
-	}
-	var tight strings.Builder
-	last := ' '
+// A gap is what lies between two bytes of a text, once its spaces are taken out.
+type gap uint8
+
+const (
+	space gap = 1 << iota
+	seam
+	seamBetweenElements
+)
+
+// gapsOf joins blocks without spaces, and without dividers unless they are the breaks between cells.
+func gapsOf(lines []*line, cells bool) (solid string, gaps []gap) {
+	var text strings.Builder
+	gaps = []gap{0}
 	for _, l := range lines {
-		for word := range strings.FieldsSeq(text(l)) {
-			if isDivider(word) && (word != "|" || !cells) {
+		seams, offset := l.Seams, 0
+		for word := range strings.FieldsSeq(l.words()) {
+			start, kept := text.Len(), !isDivider(word) || cells && word == "|"
+			if kept {
+				text.WriteString(word)
+				gaps = append(gaps, make([]gap, len(word))...)
+			}
+			gaps[text.Len()] |= space
+			if l.stamp != "" { // the mask has shifted the seams
+				gaps[text.Len()] |= seam
 				continue
 			}
-			if first, _ := utf8.DecodeRuneInString(word); parted(last) && parted(first) {
-				tight.WriteByte(' ')
+			for ; len(seams) > 0 && int(seams[0].At) <= offset+len(word); seams = seams[1:] {
+				at := min(start+int(seams[0].At)-offset, text.Len())
+				if gaps[at] |= seam; seams[0].Between {
+					gaps[at] |= seamBetweenElements
+				}
 			}
-			tight.WriteString(word)
-			last, _ = utf8.DecodeLastRuneInString(word)
+			offset += len(word)
 		}
 	}
-	return tight.String()
+	return text.String(), gaps
+}
+
+// spaceMatters reports whether a space that only one version has changes what it says.
+func spaceMatters(before, after string, g gap) bool {
+	last, _ := utf8.DecodeLastRuneInString(before)
+	next, _ := utf8.DecodeRuneInString(after)
+	isUnspaced := func(r rune) bool {
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) || r >= '、' && r <= '』' || r == '，'
+	}
+	switch {
+	case unicode.IsDigit(last) && unicode.IsDigit(next):
+		return true
+	case isUnspaced(last) || isUnspaced(next): // there a space is a line break in the source
+		return false
+	case unicode.IsLetter(last) && unicode.IsLetter(next):
+		return g&seamBetweenElements == 0
+	}
+	return g&seam == 0
 }

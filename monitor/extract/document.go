@@ -56,9 +56,8 @@ type Block struct {
 	// Steady is Text less the numbers that the markup calls a stamp, and Stamp
 	// says which kind. Both are "" if there are none.
 	Steady, Stamp string
-	// Spaced is Text with a space wherever two elements meet inside a word, or "" if none do.
-	Spaced    string
-	IsHeading bool
+	Seams         []Seam
+	IsHeading     bool
 	// InMenu is set on a short link among others, outside the main content. One page
 	// can't tell whether they are a menu; a site whose pages all have them can.
 	InMenu bool
@@ -67,6 +66,13 @@ type Block struct {
 	control bool  // the text of a button
 	linked  int32 // bytes of Text inside links
 	part    *part
+}
+
+// Seam is a place in a block where an element starts or ends. Whether the page
+// has a space there is a matter of its markup, and goes when that is minified.
+type Seam struct {
+	At      int32 // the bytes of text before it, spaces not counted
+	Between bool  // an element or a block is on either side
 }
 
 // Link is a link to another address, with its words.

@@ -48,6 +48,8 @@ func entryTarget(p *part, blocks []Block) string {
 		b := &blocks[i]
 		length += len(b.Text)
 		switch {
+		case b.IsHeading && len(b.Links) == 0 && title != nil && title.IsHeading && len(title.Links) > 0 && (isItem(p) || b.level > title.level):
+			// a subtitle or a byline
 		case b.IsHeading && (len(b.Links) == 0 && !isItem(p) || title != nil && title.IsHeading):
 			return ""
 		case b.IsHeading, title == nil && leadsAway(b) && (i < 2 || isItem(p)):

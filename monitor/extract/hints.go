@@ -159,7 +159,8 @@ func hintOfWord(word []byte) hint {
 	case "sidebar", "sphinxsidebar", "leftcol", "rightcol", "rail":
 		return namedSidebar
 	case "nav", "navbar", "navigation", "navheader", "navfooter", "navbox", "subnav", "sidenav", "topnav", "mainnav", "menu", "menubar",
-		"submenu", "mainmenu", "megamenu", "breadcrumb", "breadcrumbs", "pagination", "pager", "paging", "locale", "tagcloud":
+		"submenu", "mainmenu", "megamenu", "breadcrumb", "breadcrumbs", "pagination", "pager", "paging",
+		"paginator", "prev", "prevnext", "pagenav", "locale", "tagcloud":
 		return namedNav
 	case "footer", "colophon", "copyright":
 		return namedFooter

@@ -133,6 +133,9 @@ func (l *layout) named(p *part) string {
 	}
 	switch p.hint {
 	case namedNav:
+		if l.isStepper(p) {
+			return Navigation
+		}
 		if l.isLinkList(p) && !l.any(p, hasPrice) && (!l.any(p, hasFile) || l.atTop(p)) && (l.atEdge(p) || !mentions(p.id+p.class, "menu")) {
 			return Navigation
 		}
@@ -226,15 +229,24 @@ func (l *layout) isRelated(p *part) bool {
 	return p.hint == namedRelated && l.blocks[p.end-1].Entry != first.Entry && (l.count(p, hasLink) > 1 || !l.any(p, hasPrice))
 }
 
+// isStepper knows the links to the page before and the page after, with those pages' titles.
+func (l *layout) isStepper(p *part) bool {
+	const mostBlocks, mostText = 6, 400
+	return p.size() <= mostBlocks && l.text.of(p) <= mostText && !l.isBulk(p) && l.any(p, isStep) && !l.holdsGoods(p) && !l.any(p, (*Block).isProse)
+}
+
 // unnamed judges a part that says nothing of itself.
 func (l *layout) unnamed(p *part) string {
 	const fewestLinks = 3
+	if !p.isSection() && !l.holdsTitle(p) && l.isStepper(p) && !l.any(p, func(b *Block) bool { return !b.isLink() && !isStep(b) }) {
+		return Navigation
+	}
 	if p.size() < fewestLinks || p.isSection() || l.holdsTitle(p) || l.isBulk(p) && p.end > l.title {
 		return ""
 	}
 	// A table of contents repeats the page's own headings.
 	anchors := func(b *Block) bool { return b.isLink() && len(b.Links) == 0 && !b.IsHeading }
-	if (p.atom == atom.Ul || p.atom == atom.Ol) && anchors(&l.blocks[p.start]) && l.count(p, anchors) == p.size() && !l.any(p, hasPrice) {
+	if (p.atom == atom.Ul || p.atom == atom.Ol || p.atom == atom.Dl) && anchors(&l.blocks[p.start]) && l.count(p, anchors) == p.size() && !l.any(p, hasPrice) {
 		return Navigation
 	}
 	column := p.atom == atom.Td && l.own.of(p.parent)*10 >= l.own.total()*7 && l.text.of(p)*2 < l.text.of(p.parent)

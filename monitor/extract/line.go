@@ -1,10 +1,11 @@
 package extract
 
 import (
+	"bytes"
 	"cmp"
 	"path"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -20,28 +21,28 @@ type line struct {
 	linked  int
 	stamps  []span
 	stamp   string
-	seams   []int // where one element follows another with no space between
+	seams   []Seam // by offset in text
 }
 
-func (l *line) noteSeam() {
-	if last, _ := utf8.DecodeLastRune(l.text); isAlphanumeric(last) {
-		l.seams = append(l.seams, len(l.text))
+// noteSeam notes the start or end of an element, whose neighbour on that side is given.
+func (w *walker) noteSeam(neighbour *html.Node) {
+	if len(w.line.text) > 0 && !w.pre {
+		w.line.seams = append(w.line.seams, Seam{int32(len(w.line.text)), neighbour == nil || neighbour.Type != html.TextNode})
 	}
 }
 
-// spaced returns the text with a space at each seam inside a word, or "" if there is none.
-func (l *line) spaced() string {
-	var text []byte
-	at := 0
-	for _, seam := range l.seams {
-		if next, _ := utf8.DecodeRune(l.text[seam:]); seam > at && isAlphanumeric(next) {
-			text, at = append(append(text, l.text[at:seam]...), ' '), seam
-		}
+// blockSeams returns the seams as a block has them. In preformatted text a line's end is a space like any other.
+func (l *line) blockSeams(pre bool) []Seam {
+	if pre {
+		return nil
 	}
-	if at == 0 {
-		return ""
+	seams := append(append(make([]Seam, 0, len(l.seams)+1), l.seams...), Seam{int32(len(l.text)), true})
+	var offset, solid int32
+	for i, seam := range seams {
+		solid += seam.At - offset - int32(bytes.Count(l.text[offset:seam.At], []byte(" ")))
+		offset, seams[i].At = seam.At, solid
 	}
-	return finish(append(text, l.text[at:]...))
+	return seams
 }
 
 type span struct{ start, end int }
@@ -76,7 +77,7 @@ func (w *walker) flush() {
 	l := &w.line
 	block := Block{Text: w.rules.strip(finish(l.text)), Links: l.links, linked: int32(l.linked), part: w.open}
 	block.level, block.IsHeading, block.control = w.level, w.level > 0, w.control
-	block.Spaced = w.rules.strip(l.spaced())
+	block.Seams = l.blockSeams(w.pre)
 	if len(l.stamps) > 0 {
 		var steady []byte
 		at := 0
@@ -89,7 +90,7 @@ func (w *walker) flush() {
 	if block.Text != "" {
 		w.doc.Blocks = append(w.doc.Blocks, block)
 	}
-	*l = line{text: l.text[:0]}
+	*l = line{text: l.text[:0], seams: l.seams[:0]}
 }
 
 func (w *walker) enterLink(n *html.Node) {
@@ -112,6 +113,11 @@ func (w *walker) enterLink(n *html.Node) {
 }
 
 func (w *walker) leaveLink(from mark) {
+	if l := &w.line; w.level > 0 && w.inLink && w.link == "" && from.blocks == len(w.doc.Blocks) && isPermalink(l.text[l.linkAt:]) {
+		l.text = l.text[:l.linkAt]
+		l.seams = slices.DeleteFunc(l.seams, func(s Seam) bool { return int(s.At) > len(l.text) })
+		l.stamps = slices.DeleteFunc(l.stamps, func(s span) bool { return s.end > len(l.text) })
+	}
 	if w.mark() == from && w.link != "" && scope.IsFile(w.link) {
 		// An icon leads to the file, and only its name can stand for it.
 		_, file, _ := scope.Split(w.link)
@@ -119,6 +125,15 @@ func (w *walker) leaveLink(from mark) {
 	}
 	w.endLinkText()
 	w.line.linkAt, w.line.linkEnd = len(w.line.text), len(w.line.text)
+}
+
+// isPermalink knows the signs with which a heading links to itself.
+func isPermalink(text []byte) bool {
+	switch string(bytes.TrimSpace(text)) {
+	case "#", "¶", "§", "🔗", "\uf0c1":
+		return true
+	}
+	return false
 }
 
 func (w *walker) endLinkText() {

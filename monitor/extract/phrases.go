@@ -2,6 +2,7 @@ package extract
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -28,6 +29,8 @@ var (
 
 	warning = pattern(`\b(?:(?:is|are|be|remains?|temporarily|now) closed|closures?|outage|(?:scheduled|planned|for) maintenance|evacuat|product recall|` +
 		`(?:is|are|been) (?:cancell?ed|postponed|suspended)|disruptions?\b|geschlossen|störung|fermeture|cerrad[oa])`)
+
+	stepLabel = pattern(`^(?:next|prev|previous)(?: (?:page|post|article|chapter|section|topic|story))?$`)
 
 	dateLine = pattern(`^(?:\pL+,? )?(?:(?:\d\d?(?:st|nd|rd|th|\.)? )?\pL{3,9}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?)?(?:19|20)\d\d$|^\d{4}-\d\d(?:-\d\d)?$|^\d\d?[./]\d\d?[./]\d{2,4}$`)
 
@@ -101,6 +104,17 @@ func isWidgetLine(b *Block) bool {
 		return false
 	}
 	return widgetLine().MatchString(label(b.Text))
+}
+
+// isStep knows "« Previous" and "Next: <a>Installing</a>", but not "Next meeting".
+func isStep(b *Block) bool {
+	if len(b.Links) == 0 || len(b.Text) > 300 || b.IsHeading || !mentions(b.Text, "next", "prev") {
+		return false
+	}
+	if before, _, _ := strings.Cut(b.Text, b.Links[0].Text); stepLabel().MatchString(label(before)) {
+		return b.unlinked() <= 30 && !hasDigit(b.Links[0].Text) // "Next: 3 March" is news
+	}
+	return slices.ContainsFunc(b.Links, func(link Link) bool { return stepLabel().MatchString(label(link.Text)) })
 }
 
 // isPager knows "Page 2 of 9" and "« 1 2 3 Next »".

@@ -24,6 +24,7 @@ func (w *walker) joinCells(row *part, n *html.Node) {
 	texts, steadies := make([]string, columns), make([]string, columns)
 	joined := Block{part: row}
 	counts := w.columns[row.container().parent]
+	solid := int32(0)
 	for _, cell := range cells {
 		column := int(cell.position) - 1
 		for _, b := range w.doc.Blocks[cell.start:cell.end] {
@@ -33,6 +34,10 @@ func (w *walker) joinCells(row *part, n *html.Node) {
 			texts[column], steadies[column] = joinWords(texts[column], b.Text), joinWords(steadies[column], cmp.Or(b.Steady, b.Text))
 			joined.Links, joined.linked = append(joined.Links, b.Links...), joined.linked+b.linked
 			joined.Stamp = cmp.Or(joined.Stamp, b.Stamp)
+			for _, seam := range b.Seams { // each column before this one has left a bar
+				joined.Seams = append(joined.Seams, Seam{solid + int32(column) + seam.At, seam.Between})
+			}
+			solid += int32(len(b.Text) - strings.Count(b.Text, " "))
 		}
 	}
 	w.noteCounterColumns(row, texts)

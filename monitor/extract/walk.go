@@ -198,9 +198,7 @@ func (w *walker) element(n *html.Node, position int32) {
 		p = &part{tag: n.Data, atom: n.DataAtom, id: id, class: class, position: position, hint: h}
 		w.enter(p, role)
 	}
-	if n.PrevSibling != nil && n.PrevSibling.Type == html.ElementNode {
-		w.line.noteSeam()
-	}
+	w.noteSeam(n.PrevSibling)
 	from := w.mark()
 	if n.DataAtom == atom.A {
 		w.enterLink(n)
@@ -209,6 +207,7 @@ func (w *walker) element(n *html.Node, position int32) {
 	if n.DataAtom == atom.A {
 		w.leaveLink(from)
 	}
+	w.noteSeam(n.NextSibling)
 	if stamp != "" {
 		w.markStamp(from, stamp)
 	}

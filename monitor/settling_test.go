@@ -244,7 +244,7 @@ func TestSettlingInRoundsAndAfterAFailure(t *testing.T) {
 	s.topics(8, func(int) string { return "<p>More</p>" })
 	s.put("/twin", s.pages["/t7"])
 	s.replace("/", "</nav>", anchor("/twin", "Go")+"</nav>")
-	storetest.Exec(t, s.database, `ALTER TABLE changes ADD CONSTRAINT fault CHECK (url NOT LIKE '%/t6')`)
+	storetest.Exec(t, s.database, `ALTER TABLE changes ADD CONSTRAINT fault CHECK (url NOT LIKE '%/t3')`)
 	if _, err := s.m.Check(t.Context(), []*Site{s.site}); err == nil {
 		t.Fatal("the pass did not fail")
 	}

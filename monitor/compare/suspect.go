@@ -29,21 +29,23 @@ const (
 
 var (
 	challengeTitle = pattern(`^(?:just a moment|one moment,? please|attention required|access denied|access to this page has been denied|` +
-		`pardon our interruption|are you (?:a )?(?:human|robot)|(?:human|bot) verification|robot check|security check(?:point)?$|vercel security checkpoint|` +
-		`ddos-guard|checking your browser|making sure you.re not a bot|verifying (?:that )?you are human|request rejected|client challenge|captcha$)`)
+		`pardon our interruption|are you (?:a )?(?:human|robot)|(?:human|bot) verification|robot check|security check(?:point)?|vercel security checkpoint|` +
+		`ddos-guard|checking your browser.*|making sure you.re not a bot|verifying (?:that )?you are human|request rejected|client challenge|captcha)\W*(?:$|[-|–] )`)
 	challengeText = pattern(`checking (?:your browser|if the site connection is secure)|verify(?:ing)? (?:that )?you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)|` +
 		`enable javascript and cookies to continue|please enable js and disable any ad ?blocker|unusual traffic from your|incapsula incident id|` +
 		`(?:sure|confirm|prove) (?:that )?you(?: are|'re|’re) (?:(?:a )?human|not a (?:ro)?bot)|complete the security check to|your request is being verified`)
 
 	notFound = `(?:(?:oops|sorry|whoops|uh.oh)\W+)?(?:(?:error |http )?404(?: error)?\W*)?(?:(?:the |this |that )?(?:page|file|article|product|document|content) ` +
-		`(?:was |is )?(?:not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist)|not found|nothing found|` +
+		`(?:was |is )?(?:not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist)|not found|` +
 		`seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)|` +
 		`страница не найдена|页面不存在|页面未找到|ページが見つかりません)`
 	notFoundTitle = pattern(`^(?:` + notFound + `|(?:error )?404(?: error)?)[.!]*$`)
-	notFoundText  = pattern(`^` + notFound + `|(?:page|url) (?:that )?you(?: are|'re|’re| were)? (?:requested|looking for) ` +
+	notFoundText  = pattern(`(?:page|url) (?:that )?you(?: are|'re|’re| were)? (?:requested|looking for) ` +
 		`(?:was not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist|no longer exists)|` +
 		`we (?:could not|couldn.t|cannot|can.t) find (?:the|that|this) page`)
-	titleBreak = pattern(` [-|–—·•»:]+ |: `)
+	// A heading is known by the capital, or the end of the text, that follows it.
+	notFoundHeading = pattern(`(?:^(?i:` + notFound + `)|^.{0,300}\bPage [Nn]ot [Ff]ound)[.!]*(?:$| \P{Ll})`)
+	titleBreak      = pattern(` [-|–—·•»:]+ |: `)
 
 	needsScripts = pattern(`(?:enable|turn on|activate) javascript|(?:requires|needs|without) javascript|javascript (?:is (?:required|disabled)|must be)|^loading\W*$`)
 )
@@ -62,7 +64,7 @@ func Suspect(status int, header http.Header, page *discover.Page) Suspicion {
 		return Challenge
 	case page.PasswordField && (brief || page.TextLen <= errorText && containsAny(title, "log in", "login", "log on", "sign in", "sign-in", "anmeld", "connexion")):
 		return Login
-	case status == http.StatusOK && page.TextLen <= errorText && saysNotFound(title, text):
+	case status == http.StatusOK && page.TextLen <= errorText && (saysNotFound(title, text) || brief && notFoundHeading().MatchString(page.Opening[:min(len(page.Opening), 400)])):
 		return Soft404
 	case page.Frames:
 		return None

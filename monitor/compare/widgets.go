@@ -33,7 +33,7 @@ func placeBoxes(doc *extract.Document, lines []line) {
 			if l := &lines[i]; l.minor == "" {
 				l.box = b
 				b.size++
-				b.sentences = b.sentences || strings.Count(l.Text, " ") >= 4
+				b.sentences = b.sentences || strings.Count(l.Text, " ") >= 4 || strings.HasSuffix(l.Text, ".")
 				b.matters = b.matters || stateOfAffairs().MatchString(strings.ToLower(l.Text))
 			}
 		}

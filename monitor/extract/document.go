@@ -37,10 +37,9 @@ type Document struct {
 	Blocks                       []Block
 	Fringe                       []Box
 
-	Strict     bool   // every difference in visible text is news
-	Selected   bool   // the blocks are what the site's select matched
-	Data       bool   // values and not prose, so nothing in it is a stamp
-	Unfiltered uint64 // a hash of the text before the site's filters; 0 if it has none
+	Strict   bool // every difference in visible text is news
+	Selected bool // the blocks are what the site's select matched
+	Data     bool // values and not prose, so nothing in it is a stamp
 
 	parts []*part
 }
@@ -103,19 +102,13 @@ func (b *Block) Files() []string {
 
 // Selector returns CSS for the element that holds the block, starting from the
 // nearest ancestor with an id, or "" if the block is not from HTML.
-func (b *Block) Selector() string { return b.path(true) }
-
-// Place is Selector without positions: the items of one list share it, and so
-// do the pages of one template.
-func (b *Block) Place() string { return b.path(false) }
-
-func (b *Block) path(exact bool) string {
+func (b *Block) Selector() string {
 	path := ""
 	for p := b.part; p != nil && p.parent != nil; p = p.parent {
 		if p.isSection() {
 			continue
 		}
-		step, anchored := p.step(exact)
+		step, anchored := p.step()
 		if path != "" {
 			step += " > "
 		}

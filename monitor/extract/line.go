@@ -106,7 +106,7 @@ func (w *walker) enterLink(n *html.Node) {
 	if href[0] != '#' {
 		if url, ok := w.resolver.Resolve(cmp.Or(w.base, w.page), href); !ok {
 			w.inLink = strings.HasPrefix(href, "javascript:") // an address or a telephone number is text
-		} else if url != w.page {
+		} else if url != w.page || w.level == 0 && !strings.Contains(href, "#") { // menus list the page itself too
 			w.link = url
 		}
 	}

@@ -60,13 +60,13 @@ func (p *part) inside(atoms ...atom.Atom) bool {
 
 // step returns CSS for the part among its siblings, and whether that is enough
 // to find it in the page.
-func (p *part) step(exact bool) (css string, anchored bool) {
+func (p *part) step() (css string, anchored bool) {
 	if !isPlainName(p.tag, true) {
 		css = "*"
 	} else {
 		css = p.tag
 	}
-	if isPlainName(p.id, false) && (exact || p.size() > 1) {
+	if isPlainName(p.id, false) {
 		return css + "#" + p.id, true
 	}
 	if p.atom == atom.Body {
@@ -78,7 +78,7 @@ func (p *part) step(exact bool) (css string, anchored bool) {
 			break
 		}
 	}
-	if exact && p.atom != atom.Main {
+	if p.atom != atom.Main {
 		css += ":nth-child(" + strconv.Itoa(int(p.position)) + ")"
 	}
 	return css, false

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sync/semaphore"
 
 	"whatsnew/monitor/discover"
@@ -54,7 +53,6 @@ func (r *Reader) Read(ctx context.Context, source Source, rules *Rules) (*Docume
 	for _, line := range text.Lines {
 		block := Block{Text: line.Text, Heading: line.Heading, Surroundings: line.Minor}
 		if !hashed && len(rules.ignoreText) > 0 {
-			doc.Unfiltered = mix(doc.Unfiltered, xxhash.Sum64String(line.Text))
 			block.Text = rules.strip(line.Text)
 		}
 		if line.Link != "" {
@@ -96,10 +94,4 @@ func (r *Reader) readHTML(ctx context.Context, source Source, rules *Rules) (*Do
 	}
 	nameSections(doc.Blocks)
 	return doc, nil
-}
-
-// mix adds a value to a hash of a sequence.
-func mix(hash, value uint64) uint64 {
-	hash = (hash ^ value) * 0x9E3779B97F4A7C15
-	return hash ^ hash>>29
 }

@@ -46,8 +46,6 @@ func Compile(s Settings) (*Rules, error) {
 	return rules, nil
 }
 
-func (r *Rules) filters() bool { return len(r.selects)+len(r.ignores)+len(r.ignoreText) > 0 }
-
 // forFormats returns the rules that apply to what is not HTML.
 func (r *Rules) forFormats() formats.Filters {
 	filters := formats.Filters{JQ: r.jq}

@@ -62,3 +62,9 @@ func (d *Document) isMovable(p *part) bool {
 	}
 	return !first.IsHeading && (first.Entry != "" || hasLetters(first.Text, shortestStatement))
 }
+
+// mix adds a value to a hash of a sequence.
+func mix(hash, value uint64) uint64 {
+	hash = (hash ^ value) * 0x9E3779B97F4A7C15
+	return hash ^ hash>>29
+}

@@ -71,7 +71,7 @@ func (w *walker) dataCells(row *part) (cells []*part, ok bool) {
 	covered := 0
 	for i := len(w.doc.parts) - 1; w.doc.parts[i] != row; i-- {
 		p := w.doc.parts[i]
-		if p.isSection() || p.hint == namedSidebar || p.hint == namedNav || p.hint == isNav || p.size() > mostBlocks {
+		if p.isSection() || p.hint == namedSidebar || p.hint == namedNav || p.hint == isNav || p.size() > mostBlocks || w.isMenuCell(p, row) {
 			return nil, false
 		}
 		if p.parent == row {
@@ -80,6 +80,13 @@ func (w *walker) dataCells(row *part) (cells []*part, ok bool) {
 	}
 	slices.Reverse(cells)
 	return cells, covered == row.size() && (len(cells) > 1 || covered == 1)
+}
+
+// isMenuCell knows the column of links beside the text of a page that a table lays out.
+func (w *walker) isMenuCell(cell, row *part) bool {
+	const fewestLinks = 3
+	return cell.size() >= fewestLinks && !slices.ContainsFunc(w.doc.Blocks[cell.start:cell.end], func(b Block) bool { return !b.isLink() }) &&
+		slices.ContainsFunc(w.doc.Blocks[row.start:row.end], func(b Block) bool { return b.isProse() })
 }
 
 // noteCounterColumns reads a table's first row. Views are a counter beside a

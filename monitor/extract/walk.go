@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -48,9 +47,6 @@ func (w *walker) read(root *html.Node, elements int) *Document {
 		w.flush()
 	}
 	w.popThrough(w.doc.parts[0])
-	if w.rules.filters() {
-		w.doc.Unfiltered = hashText(root)
-	}
 	w.doc.Selected = len(w.rules.selects) > 0
 	return w.doc
 }
@@ -280,17 +276,4 @@ func (w *walker) popThrough(p *part) {
 			w.doc.parts = w.doc.parts[:len(w.doc.parts)-1]
 		}
 	}
-}
-
-// hashText hashes a page's text, whatever the markup and white space.
-func hashText(root *html.Node) uint64 {
-	hash := xxhash.New()
-	for n := range root.Descendants() {
-		if n.Type == html.TextNode && n.Parent.DataAtom != atom.Script && n.Parent.DataAtom != atom.Style {
-			for word := range strings.FieldsSeq(n.Data) {
-				_, _ = hash.WriteString(word) // it never fails
-			}
-		}
-	}
-	return hash.Sum64()
 }

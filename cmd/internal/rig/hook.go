@@ -53,7 +53,7 @@ type Post struct {
 // NewHook starts a receiver that accepts everything.
 func NewHook(t testing.TB) *Hook {
 	h := &Hook{status: http.StatusOK}
-	h.URL = serve(t, func(w http.ResponseWriter, r *http.Request) {
+	h.URL = serve(t, listen(t), func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return // the sender has died

@@ -36,9 +36,22 @@ type Request struct {
 }
 
 // NewSite starts a site that has no pages.
-func NewSite(t testing.TB) *Site {
+func NewSite(t testing.TB) *Site { return newSite(t, listen(t)) }
+
+// NewSiteAt is NewSite for a test whose data holds the address. It waits while another run has it.
+func NewSiteAt(t testing.TB, address string) *Site {
+	var listener net.Listener
+	Until(t, address+" to be free", func() bool {
+		var err error
+		listener, err = net.Listen("tcp", address)
+		return err == nil
+	})
+	return newSite(t, listener)
+}
+
+func newSite(t testing.TB, listener net.Listener) *Site {
 	s := &Site{paths: map[string]http.HandlerFunc{}}
-	s.URL = serve(t, s.answer)
+	s.URL = serve(t, listener, s.answer)
 	return s
 }
 
@@ -173,9 +186,8 @@ func listen(t testing.TB) net.Listener {
 	return listener
 }
 
-func serve(t testing.TB, handler http.HandlerFunc) (url string) {
-	t.Helper()
-	listener, server := listen(t), &http.Server{Handler: handler}
+func serve(t testing.TB, listener net.Listener, handler http.HandlerFunc) (url string) {
+	server := &http.Server{Handler: handler}
 	go func() { _ = server.Serve(listener) }() // until it is closed
 	t.Cleanup(func() { _ = server.Close() })
 	return "http://" + listener.Addr().String()

@@ -82,7 +82,8 @@ func find(path string) (string, error) {
 // startError boils Chromium's output down to the line that says why it ended.
 func startError(program string, err error) error {
 	output := strings.TrimSpace(err.Error())
-	if strings.Contains(output, "sandbox") {
+	// Debian's launcher fails first, on the processor's features, where the unit hides /proc/cpuinfo.
+	if _, hidden := os.Stat("/proc/cpuinfo"); hidden != nil || strings.Contains(output, "sandbox") {
 		return fmt.Errorf("%s can't set up its sandbox: install chromium-sandbox or allow user namespaces "+
 			"(under systemd, add the drop-in for Chromium)", program)
 	}

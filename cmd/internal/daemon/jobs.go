@@ -75,7 +75,7 @@ func (d *daemon) newQueue() (*store.Queue, error) {
 			crawlQueue: {MaxWorkers: d.Hosts}, mailQueue: {MaxWorkers: mailsAtOnce}, webhookQueue: {MaxWorkers: webhooksAtOnce},
 		},
 		Workers: workers,
-		Logger:  slog.New(warningsOnly{d.Log.Handler()}),
+		Logger:  slog.New(riverLog{d.Log.Handler(), d}),
 		// River fills a queue's free workers once in this time, which bounds the jobs done a second.
 		FetchCooldown: 20 * time.Millisecond,
 		// Every request has its own timeout, and the watchdog is for what hangs otherwise.
@@ -135,9 +135,13 @@ func (d *daemon) crawl(ctx context.Context, job *river.Job[crawlArgs]) error {
 	return err
 }
 
-// warningsOnly keeps River's routine messages out of the log.
-type warningsOnly struct{ slog.Handler }
+// riverLog keeps River's routine messages out of the log, and the several errors a second
+// that it has while the database fails, which the scheduler reports.
+type riverLog struct {
+	slog.Handler
+	d *daemon
+}
 
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+func (h riverLog) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.d.trouble.Load() == nil && h.Handler.Enabled(ctx, level)
 }

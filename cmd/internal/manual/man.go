@@ -14,7 +14,8 @@ import (
 func Man(app *kong.Application, version, date string, closing ...Section) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, ".TH %s 1 %q %q\n", strings.ToUpper(app.Name), date, app.Name+" "+version)
-	summary, description, _ := strings.Cut(strings.TrimSpace(app.Help), "\n")
+	b.WriteString(".nh\n.ad l\n") // so that paths and flags stay whole
+	summary, description, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(app.Help), app.Name+" "), "\n")
 	fmt.Fprintf(&b, ".SH NAME\n%s \\- %s\n", app.Name, roff(summary))
 	fmt.Fprintf(&b, ".SH SYNOPSIS\n.B %s\n.I command\n.RI [ options ]\n.RI [ arguments ]\n", app.Name)
 	if strings.TrimSpace(description) != "" {

@@ -17,6 +17,8 @@ const (
 	// longTag is the size of a tag after which the tokenizer is replaced. It clears
 	// a table of attribute names at every tag, and that table never shrinks.
 	longTag = 2 << 10
+	// longCode is the size of a script or style from which skipping it saves more than a new tokenizer costs.
+	longCode = 512
 )
 
 // Page is what one run over an HTML body tells.
@@ -96,7 +98,7 @@ func Scan(url, contentType string, body []byte, r *scope.Resolver) *Page {
 
 func (s *scanner) run(body []byte) {
 	s.tokenizer, s.rawText = html.NewTokenizer(bytes.NewReader(body)), 0
-	metLongTag := false
+	replace := false
 	for {
 		kind := s.tokenizer.Next()
 		raw := s.tokenizer.Raw()
@@ -109,7 +111,7 @@ func (s *scanner) run(body []byte) {
 		case html.TextToken:
 			s.addText(within, raw)
 		case html.StartTagToken, html.SelfClosingTagToken:
-			metLongTag = metLongTag || len(raw) > longTag
+			replace = replace || len(raw) > longTag
 			s.open(tagOf(raw[len("<"):]), kind == html.SelfClosingTagToken)
 		case html.EndTagToken:
 			s.close(tagOf(raw[len("</"):]))
@@ -118,8 +120,30 @@ func (s *scanner) run(body []byte) {
 				s.text.add(data)
 			}
 		}
-		if metLongTag && s.rawText == 0 {
-			s.tokenizer, metLongTag = html.NewTokenizer(bytes.NewReader(body)), false
+		if s.rawText == atom.Script || s.rawText == atom.Style {
+			if n := codeLength(body, s.rawText); n >= longCode {
+				s.addText(s.rawText, body[:n])
+				body, s.rawText, replace = body[n:], 0, true
+			}
+		}
+		if replace && s.rawText == 0 {
+			s.tokenizer, replace = html.NewTokenizer(bytes.NewReader(body)), false
+		}
+	}
+}
+
+// codeLength finds the end tag of the script or style that body starts in, many times faster
+// than the tokenizer. It returns 0 if there is none, or if "<!--" makes the rules subtle.
+func codeLength(body []byte, element atom.Atom) int {
+	name := element.String()
+	for at := 0; ; at++ {
+		next := bytes.IndexByte(body[at:], '<')
+		if at += next; next < 0 || at+len("</")+len(name) >= len(body) || bytes.HasPrefix(body[at:], []byte("<!--")) {
+			return 0
+		}
+		tag, after := body[at+len("</"):][:len(name)], body[at+len("</")+len(name)]
+		if body[at+1] == '/' && bytes.EqualFold(tag, []byte(name)) && strings.IndexByte("> \t\r\n\f/", after) >= 0 {
+			return at
 		}
 	}
 }

@@ -9,6 +9,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"pgregory.net/rapid"
+
 	"whatsnew/monitor/scope"
 )
 
@@ -134,6 +138,27 @@ func TestDeepNestingAndEndlessLinks(t *testing.T) {
 	}
 	if page := scan("<a href=a>"); len(page.Links) != 1 || page.LinksCut {
 		t.Errorf("the next page: %+v", page)
+	}
+}
+
+func TestSkippedCodeEndsWhereTheTokenizerEndsIt(t *testing.T) {
+	piece := rapid.SampledFrom([]string{
+		"x", "<", "</", ">", " ", "/", "\x00", "<!--", "-->", "<script>", "</script>", "</SCRIPT", "</style>", "</Style", "</ſcript>",
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		element := rapid.SampledFrom([]atom.Atom{atom.Script, atom.Style}).Draw(t, "element")
+		rest := "x" + strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "")
+		tokenizer := html.NewTokenizer(strings.NewReader("<" + element.String() + ">" + rest))
+		tokenizer.Next()
+		tokenizer.Next()
+		if got, want := codeLength([]byte(rest), element), len(tokenizer.Raw()); got != 0 && got != want {
+			t.Fatalf("it ends at %d, not %d", want, got)
+		}
+	})
+	padding := strings.Repeat(" ", longCode)
+	page := scan("a<style>" + padding + "</style>b<script>" + padding + "document.write('<a href=w>')</script ><a href=x>c")
+	if page.Opening != "abc" || listed(page.Links) != "/d/x /d/w" {
+		t.Errorf("got %+v", page)
 	}
 }
 

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func (h *textHash) flush() {
 		return
 	}
 	if h.hashed == 0 {
-		h.opening = tidy(text, maxOpening)
+		h.opening = clip(text, maxOpening)
 	}
 	_, _ = h.text.Write(text)
 	h.hashed += len(text)
@@ -89,7 +90,7 @@ func (h *textHash) flush() {
 func (h *textHash) addAside(kind byte, text []byte) {
 	h.scratch = appendCollapsed(append(h.scratch[:0], kind, ' '), text)
 	if len(h.scratch) > 2 {
-		_, _ = h.asides.Write(h.scratch[:len(strings.TrimSuffix(string(h.scratch), " "))])
+		_, _ = h.asides.Write(bytes.TrimSuffix(h.scratch, []byte(" ")))
 	}
 }
 
@@ -141,6 +142,14 @@ func appendCollapsed(to, text []byte) []byte {
 // tidy returns at most limit bytes of text on one line, with no control characters.
 func tidy(text []byte, limit int) string {
 	line := appendCollapsed(append(make([]byte, 0, 1+min(len(text), limit)), ' '), text[:min(len(text), 4*limit)])[1:]
-	line = line[:min(len(line), limit)]
-	return strings.TrimFunc(strings.ReplaceAll(strings.ToValidUTF8(string(line), ""), "\x7f", ""), unicode.IsSpace)
+	return clip(line, limit)
+}
+
+// clip is tidy for text whose white space is collapsed already.
+func clip(line []byte, limit int) string {
+	text := string(line[:min(len(line), limit)])
+	if !utf8.ValidString(text) {
+		text = strings.ToValidUTF8(text, "")
+	}
+	return strings.TrimFunc(strings.ReplaceAll(text, "\x7f", ""), unicode.IsSpace)
 }

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"math/bits"
 	"sync"
 	"time"
 
@@ -53,21 +56,39 @@ func Pack(version Version, data []byte, previous *Body) (*Packed, error) {
 		packed.data = compress(data)
 		return packed, nil
 	}
-	window := zstd.MinWindowSize
-	for window < len(data)+len(previous.baseData) && window < zstd.MaxWindowSize {
-		window *= 2
+	var err error
+	packed.base = previous.base
+	packed.data, err = compressAgainst(data, previous.baseData)
+	return packed, err
+}
+
+// pooledWindow is how much a pooled encoder sees of a body and its dictionary together.
+const pooledWindow = 1 << 20
+
+// Making an encoder's tables costs several times what compressing a usual page does.
+var deltaEncoders = sync.Pool{New: func() any { return newDeltaEncoder(zstd.SpeedDefault, pooledWindow) }}
+
+func newDeltaEncoder(level zstd.EncoderLevel, window int) *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithWindowSize(window), // a power of two within the limits
+		zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
+	return encoder
+}
+
+func compressAgainst(data, dictionary []byte) ([]byte, error) {
+	var encoder *zstd.Encoder
+	if size := len(data) + len(dictionary); size <= pooledWindow {
+		encoder = deltaEncoders.Get().(*zstd.Encoder)
+		defer deltaEncoders.Put(encoder)
+	} else { // smaller match tables lose sight of a large dictionary
+		encoder = newDeltaEncoder(zstd.SpeedBetterCompression, min(1<<bits.Len(uint(size)), zstd.MaxWindowSize))
 	}
-	level := zstd.SpeedDefault
-	if len(data) > 1<<20 {
-		level = zstd.SpeedBetterCompression // smaller match tables lose sight of a large dictionary
-	}
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderDictRaw(1, previous.baseData), zstd.WithEncoderLevel(level),
-		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window), zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
-	if err != nil {
+	var packed bytes.Buffer
+	if err := encoder.ResetWithOptions(&packed, zstd.WithEncoderDictRaw(1, dictionary)); err != nil {
 		return nil, err
 	}
-	packed.base, packed.data = previous.base, encoder.EncodeAll(data, nil)
-	return packed, nil
+	_, err := encoder.Write(data)
+	err = errors.Join(err, encoder.Close())
+	return packed.Bytes(), err
 }
 
 // The options are constant and valid, so the constructors cannot fail.

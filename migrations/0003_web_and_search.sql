@@ -34,12 +34,15 @@ CREATE TABLE search_entries (
     title   tsvector NOT NULL,
     summary tsvector NOT NULL, -- title, headings, description and keywords
     words   tsvector NOT NULL, -- everything, weighted
+    pairs   integer[] NOT NULL, -- hashes of short words that stand together; narrows a search for a phrase
     text    bytea NOT NULL -- zstd; for snippets
 );
 ALTER TABLE search_entries ALTER text SET STORAGE EXTERNAL, ALTER words SET STORAGE EXTERNAL;
 CREATE INDEX search_by_title ON search_entries USING gin (title);
 CREATE INDEX search_by_summary ON search_entries USING gin (summary);
 CREATE INDEX search_by_words ON search_entries USING gin (words);
+CREATE INDEX search_by_pairs ON search_entries USING gin (pairs);
+CREATE INDEX search_by_site ON search_entries (site_id);
 
 -- How far each site had come when its entries were last complete.
 CREATE TABLE search_marks (

@@ -85,7 +85,8 @@ func (s *Store) UnwatchedPages(ctx context.Context, siteID int64) (map[State]int
 		state State
 		count int
 	)
-	rows, _ := s.pool.Query(ctx, `SELECT state, count(*) FROM pages WHERE id BETWEEN $1 AND $2 AND `+unwatched+` GROUP BY state`, first, last)
+	rows, _ := s.pool.Query(ctx, `SELECT state, count(*) FROM pages WHERE id BETWEEN $1 AND $2 AND `+unwatched+` GROUP BY state`,
+		pgx.QueryExecModeDescribeExec, first, last) // planned anew: a site may be ten pages or most of the table
 	_, err := pgx.ForEachRow(rows, []any{&state, &count}, func() error {
 		counts[state] = count
 		return nil

@@ -66,7 +66,8 @@ type SearchEntry struct {
 
 	Title, Headings, Labels, Body string
 
-	Text string // as written, for snippets
+	Pairs []int32 // as words.Pairs gives them
+	Text  string  // as written, for snippets
 }
 
 // SaveSearchEntries adds or replaces entries. Those of a site deleted meanwhile are left out.
@@ -76,13 +77,13 @@ func (s *Store) SaveSearchEntries(ctx context.Context, entries []SearchEntry) er
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
 	for _, e := range entries {
 		batch.Queue(`INSERT INTO search_entries
-			SELECT $1, id, $3, $4, strip(title), strip(title || headings), title || headings || labels || body, $9
+			SELECT $1, id, $3, $4, strip(title), strip(title || headings), title || headings || labels || body, coalesce($10, '{}'::integer[]), $9
 			FROM sites, setweight(to_tsvector('words', $5), 'A') title, setweight(to_tsvector('words', $6), 'B') headings,
 				setweight(to_tsvector('words', $7), 'C') labels, to_tsvector('words', $8) body
 			WHERE id = $2
-			ON CONFLICT (page_id) DO UPDATE SET (version, rules, title, summary, words, text) =
-				(excluded.version, excluded.rules, excluded.title, excluded.summary, excluded.words, excluded.text)`,
-			e.PageID, SiteOf(e.PageID), e.Version, e.Rules, e.Title, e.Headings, e.Labels, e.Body, compress([]byte(e.Text)))
+			ON CONFLICT (page_id) DO UPDATE SET (version, rules, title, summary, words, pairs, text) =
+				(excluded.version, excluded.rules, excluded.title, excluded.summary, excluded.words, excluded.pairs, excluded.text)`,
+			e.PageID, SiteOf(e.PageID), e.Version, e.Rules, e.Title, e.Headings, e.Labels, e.Body, compress([]byte(e.Text)), e.Pairs)
 	}
 	return s.pool.SendBatch(ctx, &batch).Close()
 }
@@ -96,6 +97,7 @@ const searchCandidates = 1000
 type SearchQuery struct {
 	Match         string  // what a page must match
 	Words         string  // the words that it must hold, in any order
+	Pairs         []int32 // that every page which matches has
 	SiteIDs       []int64 // nil is every site
 	Offset, Limit int
 }
@@ -113,10 +115,13 @@ type SearchHit struct {
 func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, stems []string, err error) {
 	var batch pgx.Batch
 	// Given a LIMIT, the planner would bet on meeting matches early and read every vector.
-	batch.Queue(`SELECT tsvector_to_array(to_tsvector('words', $1)), set_config('enable_seqscan', 'off', true)`, q.Words).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&stems, nil) })
+	// Which index is best depends on the words and the sites, so no plan is kept.
+	batch.Queue(`SELECT tsvector_to_array(to_tsvector('words', $1)),
+		set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`, q.Words).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&stems, nil, nil) })
 	candidates := func(condition string) string {
-		return `(SELECT page_id FROM search_entries WHERE ` + condition + ` AND ($3::bigint[] IS NULL OR site_id = ANY ($3)) LIMIT $4)`
+		return `(SELECT page_id FROM search_entries WHERE ` + condition + `
+			AND ($3::bigint[] IS NULL OR site_id = ANY ($3)) AND ($7::integer[] IS NULL OR pairs @> $7) LIMIT $4)`
 	}
 	batch.Queue(`SELECT p.id, s.name, p.url, p.title, e.text FROM (
 			SELECT page_id, ts_rank('{0.02, 0.15, 0.35, 1}', words, to_tsquery('words', replace($2, '&', '|')), 1) AS rank,
@@ -129,7 +134,7 @@ func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, st
 			AND (SELECT `+searchable+` FROM pages p WHERE p.id = page_id)
 			ORDER BY titled DESC, rank DESC, page_id OFFSET $5 LIMIT $6
 		) best JOIN search_entries e USING (page_id) JOIN pages p ON p.id = page_id JOIN sites s ON s.id = e.site_id
-		ORDER BY titled DESC, rank DESC, page_id`, q.Match, q.Words, q.SiteIDs, searchCandidates, q.Offset, q.Limit).
+		ORDER BY titled DESC, rank DESC, page_id`, q.Match, q.Words, q.SiteIDs, searchCandidates, q.Offset, q.Limit, q.Pairs).
 		Query(func(rows pgx.Rows) (err error) {
 			hits, err = pgx.CollectRows(rows, scanSearchHit)
 			return err

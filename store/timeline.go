@@ -33,18 +33,20 @@ func (s *Store) Timeline(ctx context.Context, q TimelineQuery) ([]Change, error)
 	}
 	// Taking the head of each index range and merging those costs the same for a rare
 	// kind or a long-quiet site as for a busy one.
+	head := func(ofSite, limit string) string {
+		return `LATERAL (SELECT id, detected_at FROM changes
+			WHERE kind = wanted.kind ` + ofSite + ` AND detected_at >= $2 AND (detected_at, id) < ($3, $4)
+			ORDER BY detected_at DESC, id DESC LIMIT ` + limit + `) head ORDER BY head.detected_at DESC, head.id DESC LIMIT $5`
+	}
 	ranges, ofSite := `unnest($1::text[]) AS wanted (kind)`, ``
 	args := []any{q.Kinds, q.Since, before, q.BeforeID, q.Limit}
 	if q.SiteIDs != nil {
-		ranges, ofSite = ranges+`, unnest($6::bigint[]) AS site (id)`, `AND site_id = site.id`
+		// Of many ranges, only those with the latest first changes can contribute.
+		ofSite = `AND site_id = wanted.site_id`
+		ranges = `(SELECT wanted.* FROM (SELECT * FROM unnest($1::text[]) kind, unnest($6::bigint[]) site_id) wanted, ` + head(ofSite, "1") + `) wanted`
 		args = append(args, q.SiteIDs)
 	}
-	return all(ctx, s, scanChange, selectChanges+`WHERE c.id = ANY (ARRAY(
-		SELECT head.id FROM `+ranges+`, LATERAL (
-			SELECT id, detected_at FROM changes
-			WHERE kind = wanted.kind `+ofSite+` AND detected_at >= $2 AND (detected_at, id) < ($3, $4)
-			ORDER BY detected_at DESC, id DESC LIMIT $5
-		) head ORDER BY head.detected_at DESC, head.id DESC LIMIT $5
+	return all(ctx, s, scanChange, selectChanges+`WHERE c.id = ANY (ARRAY(SELECT head.id FROM `+ranges+`, `+head(ofSite, "$5")+`
 	)) ORDER BY c.detected_at DESC, c.id DESC`, args...)
 }
 

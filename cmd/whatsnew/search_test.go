@@ -44,6 +44,8 @@ func TestSearch(t *testing.T) {
 	finds("/title", "HERON", "--limit=1")
 	finds("/body", `"grey herons" cafe`)
 	finds("", `"heron grey"`)
+	finds("/body", `"came to the cafe"`)
+	finds("", `"to the came"`)
 	finds("/alt", "heron -birds -grey")
 	if out := app.OK("search", "grey"); !strings.Contains(out, "Diary\n"+site.URL+"/body\n   A grey heron came to the café.") {
 		t.Errorf("search prints %q", out)

@@ -16,8 +16,9 @@ var (
 
 // Query is what someone searches for.
 type Query struct {
-	Match string // in to_tsquery's syntax
-	Words string // likewise, asking only that the wanted words be present
+	Match string  // in to_tsquery's syntax
+	Words string  // likewise, asking only that the wanted words be present
+	Pairs []int32 // of its phrases
 	words []string
 }
 
@@ -43,7 +44,7 @@ func ParseQuery(typed string) (Query, error) {
 			terms = append(terms, "!("+strings.Join(phrase, " <-> ")+")")
 		default:
 			terms = append(terms, strings.Join(phrase, " <-> "))
-			q.words = append(q.words, phrase...)
+			q.words, q.Pairs = append(q.words, phrase...), append(q.Pairs, Pairs(phrase...)...)
 		}
 	}
 	if len(q.words) == 0 {

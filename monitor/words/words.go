@@ -5,10 +5,12 @@ package words
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -104,4 +106,27 @@ func List(text string, maxBytes int) string {
 		list.WriteByte(' ')
 	}
 	return list.String()
+}
+
+// Pairs returns a hash for each two short words that follow one another in lists that List
+// gave. The commonest words of any language are short, and nearly every page has them, so
+// without this a search for "to be or not to be" would have to read nearly every page.
+func Pairs(lists ...string) (hashes []int32) {
+	const (
+		short = 4 // bytes
+		mask  = 1<<18 - 1
+	)
+	previous := ""
+	for _, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			if len(word) > short {
+				word = ""
+			} else if previous != "" {
+				hashes = append(hashes, int32(xxhash.Sum64String(previous+" "+word)&mask))
+			}
+			previous = word
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
 }

@@ -132,18 +132,40 @@ func entryOf(title string, doc *extract.Document) store.SearchEntry {
 	var headings, all []string
 	if doc.Note == "" { // or else its text is a hash
 		for _, block := range doc.Content() {
-			if all = append(all, block.Text); block.IsHeading {
+			if block.IsHeading {
 				headings = append(headings, block.Text)
+			}
+			if len(all) > 0 || block.Text != title {
+				all = append(all, block.Text)
 			}
 		}
 	}
-	body, alts := strings.Join(all, " "), strings.Join(doc.Alts, " ")
-	text := strings.TrimSpace(strings.Join([]string{body, doc.Description, alts}, " "))
-	return store.SearchEntry{
+	body, alts := runOn(all...), runOn(doc.Alts...)
+	text := runOn(body, doc.Description, alts)
+	entry := store.SearchEntry{
 		Title:    words.List(title, maxTitle),
 		Headings: words.List(strings.Join(append([]string{doc.Description, doc.Keywords}, headings...), " "), maxHeadings),
 		Labels:   words.List(alts, maxLabels),
 		Body:     words.List(body, maxBody),
 		Text:     strings.ToValidUTF8(text[:min(len(text), maxText)], ""),
 	}
+	entry.Pairs = words.Pairs(entry.Title, entry.Headings, entry.Labels, entry.Body)
+	return entry
+}
+
+// runOn joins blocks into one line, in which a reader can still tell them apart.
+func runOn(blocks ...string) string {
+	var line strings.Builder
+	separator := ""
+	for _, block := range blocks {
+		if block == "" {
+			continue
+		}
+		line.WriteString(separator)
+		line.WriteString(block)
+		if separator = " · "; strings.ContainsAny(block[len(block)-1:], ".!?:") {
+			separator = " "
+		}
+	}
+	return line.String()
 }

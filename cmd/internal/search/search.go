@@ -20,7 +20,7 @@ type Hit struct {
 
 // Find returns the indexed pages that match, best first, of these sites or, for nil, of all.
 func Find(ctx context.Context, st *store.Store, q words.Query, siteIDs []int64, offset, limit int) ([]Hit, error) {
-	found, stems, err := st.Search(ctx, store.SearchQuery{Match: q.Match, Words: q.Words, SiteIDs: siteIDs, Offset: offset, Limit: limit})
+	found, stems, err := st.Search(ctx, store.SearchQuery{Match: q.Match, Words: q.Words, Pairs: q.Pairs, SiteIDs: siteIDs, Offset: offset, Limit: limit})
 	hits := make([]Hit, len(found))
 	for i, page := range found {
 		hits[i] = Hit{page.URL, page.Title, q.Snippet(page.Text, stems), page.Site, page.PageID}

@@ -10,14 +10,16 @@ import (
 
 	"whatsnew/cmd/internal/rig"
 	"whatsnew/cmd/internal/web/api"
+	"whatsnew/notify/email"
+	"whatsnew/notify/mailtest"
 )
 
 func TestEveryOperationKeepsToTheDocument(t *testing.T) {
 	t.Parallel()
 	site, keys := filled(t, "example.org/docs", 3)
 	keys["public"] = true
-	hook, mail := rig.NewHook(t), newMailbox(t)
-	f := newFixture(t, rig.Keys{"sites": keys, "smtp": mail.keys(), "subscriptions": rig.Keys{"name": "hook", "webhook": hook.URL + "/s3cret"}})
+	hook, mail := rig.NewHook(t), mailtest.New(t, email.NoTLS)
+	f := newFixture(t, rig.Keys{"sites": keys, "smtp": smtpKeys(mail), "subscriptions": rig.Keys{"name": "hook", "webhook": hook.URL + "/s3cret"}})
 	c := f.client()
 	f.pass()
 	hook.Answer(500)

@@ -16,6 +16,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"whatsnew/cmd/internal/rig"
+	"whatsnew/notify/email"
+	"whatsnew/notify/mailtest"
 )
 
 // browser is a person at Chromium.
@@ -116,11 +118,11 @@ func behindProxy(f *fixture) string {
 func TestInChromium(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(t)
-	site, mail, hook := rig.NewSite(t), newMailbox(t), rig.NewHook(t)
+	site, mail, hook := rig.NewSite(t), mailtest.New(t, email.NoTLS), rig.NewHook(t)
 	publish := func(fee, offer string) {
 		site.File("/", "text/html", `<title>Fees</title><main><h1>Fees</h1><p>`+rig.Sentence(0, 0)+`<p>A ticket costs `+fee+` euros.<p id="offer">Today we suggest `+offer+`.</main>`)
 	}
-	f := newFixture(t, rig.Keys{"smtp": mail.keys(), "subscriptions": rig.Keys{"name": "chat", "webhook": hook.URL}})
+	f := newFixture(t, rig.Keys{"smtp": smtpKeys(mail), "subscriptions": rig.Keys{"name": "chat", "webhook": hook.URL}})
 	root := behindProxy(f)
 
 	t.Log("signing in")

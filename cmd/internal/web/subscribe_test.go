@@ -7,33 +7,39 @@ import (
 	"testing"
 
 	"whatsnew/cmd/internal/rig"
+	"whatsnew/notify/email"
+	"whatsnew/notify/mailtest"
 )
 
+func smtpKeys(mail *mailtest.Server) rig.Keys {
+	return rig.Keys{"host": mail.Settings.Host, "port": mail.Settings.Port, "tls": "none", "from": "news@example.org", "min_gap": "0s"}
+}
+
 // withPublicSite returns a server with the public site "open" and the private one "hidden".
-func withPublicSite(t *testing.T) (f *fixture, mail *mailbox, open, hidden *rig.Site) {
+func withPublicSite(t *testing.T) (f *fixture, mail *mailtest.Server, open, hidden *rig.Site) {
 	open, openKeys := filled(t, "open", 2)
 	hidden, hiddenKeys := filled(t, "hidden", 2)
 	openKeys["public"] = true
-	mail = newMailbox(t)
-	f = newFixture(t, rig.Keys{"sites": []rig.Keys{openKeys, hiddenKeys}, "smtp": mail.keys()})
+	mail = mailtest.New(t, email.NoTLS)
+	f = newFixture(t, rig.Keys{"sites": []rig.Keys{openKeys, hiddenKeys}, "smtp": smtpKeys(mail)})
 	f.pass()
 	return f, mail, open, hidden
 }
 
 // link returns the first link to one of our paths in the latest mail to an address.
-func (f *fixture) link(mail *mailbox, address, path string) string {
+func (f *fixture) link(mail *mailtest.Server, address, path string) string {
 	f.t.Helper()
-	rig.Until(f.t, "a mail to "+address, func() bool { return len(mail.to(address)) > 0 })
-	texts := mail.to(address)
-	link := regexp.MustCompile(regexp.QuoteMeta(f.url+path) + `[\w.~-]+`).FindString(texts[len(texts)-1])
+	rig.Until(f.t, "a mail to "+address, func() bool { return len(mail.To(address)) > 0 })
+	texts := mail.To(address)
+	link := regexp.MustCompile(regexp.QuoteMeta(f.url+path) + `[\w.~-]+`).FindString(texts[len(texts)-1].Text)
 	if link == "" {
-		f.t.Fatalf("no link to %s in\n%s", path, texts[len(texts)-1])
+		f.t.Fatalf("no link to %s in\n%s", path, texts[len(texts)-1].Text)
 	}
 	return link
 }
 
 // signUp returns the link that confirms.
-func (f *fixture) signUp(mail *mailbox, address, site string) string {
+func (f *fixture) signUp(mail *mailtest.Server, address, site string) string {
 	f.t.Helper()
 	f.submit("/subscribe", url.Values{"email": {address}, "sites": {site}, "schedule": {"immediate"}}.Encode()).is(200, "Check your mail")
 	return f.link(mail, address, "/confirm/")
@@ -44,11 +50,11 @@ func TestOnlyPostActs(t *testing.T) {
 	f, mail, open, hidden := withPublicSite(t)
 	const ann = "ann@example.org"
 	digests := func(revision int) int {
-		before := len(mail.to(ann))
+		before := len(mail.To(ann))
 		open.Edit(0, revision)
 		hidden.Edit(1, revision)
 		f.pass()
-		return len(mail.to(ann)) - before
+		return len(mail.To(ann)) - before
 	}
 	confirm := f.signUp(mail, ann, "open")
 	f.open(confirm).is(200, "Confirm your subscription").lacks("hidden")
@@ -112,7 +118,7 @@ func TestTheFormFloodsNobody(t *testing.T) {
 		f.signUp(mail, fmt.Sprintf("reader%d@example.org", i), "open")
 	}
 	f.submit("/subscribe", "email=last@example.org&sites=open").is(429)
-	f.same("mails to one address", len(mail.to("ann@example.org")), "1")
+	f.same("mails to one address", len(mail.To("ann@example.org")), "1")
 }
 
 func TestNoFormWithoutAPublicSite(t *testing.T) {

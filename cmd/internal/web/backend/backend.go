@@ -74,8 +74,10 @@ func (b *Backend) Explain(r *http.Request, err error) (status int, message strin
 		return http.StatusNotFound, err.Error()
 	case errors.Is(err, access.ErrNoToken), errors.Is(err, access.ErrWrongToken):
 		return http.StatusUnauthorized, err.Error()
-	case errors.Is(err, access.ErrTooMany), errors.Is(err, notify.ErrBusy):
+	case errors.Is(err, access.ErrTooMany):
 		return http.StatusTooManyRequests, err.Error()
+	case errors.Is(err, notify.ErrBusy):
+		return http.StatusTooManyRequests, notify.ErrBusy.Error()
 	case errors.Is(err, store.ErrNameTaken):
 		return http.StatusConflict, "another site has that name; give this one a name of its own"
 	case errors.Is(err, store.ErrNotFound):

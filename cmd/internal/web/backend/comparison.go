@@ -95,6 +95,11 @@ func (b *Backend) Compare(ctx context.Context, page Page, query url.Values) (*Co
 		}
 	}
 	c.fill(align(before, after), minor || c.To.Minor, whole || from == 0)
+	if b.rules(page.Of).Depth > 0 {
+		for i := range c.Rows {
+			c.Rows[i].Selector = confine(c.Rows[i].Selector, after.Title)
+		}
+	}
 	return &c, nil
 }
 
@@ -119,6 +124,8 @@ func (c *Comparison) fill(rows []Row, minor, whole bool) {
 // align gives a row for each block of either version, but for unchanged surroundings.
 // Whether a difference is minor is left to compare, so that this agrees with the digests.
 func align(before, after *extract.Document) (rows []Row) {
+	pairs, old, now := make(chan []diff.Pair, 1), texts(before), texts(after)
+	go func() { pairs <- diff.Blocks(old, now) }() // for a rewritten page, it takes as long as the line below
 	edits := compare.Versions(before, after, nil).Edits
 	byOld, byNew := map[string]*compare.Edit{}, map[string]*compare.Edit{}
 	for i := range edits {
@@ -134,7 +141,7 @@ func align(before, after *extract.Document) (rows []Row) {
 	delete(byNew, "")
 
 	shown := map[*compare.Edit]bool{}
-	for _, pair := range diff.Blocks(texts(before), texts(after)) {
+	for _, pair := range <-pairs {
 		row, block := pairRow(before, after, pair)
 		if row.differs() {
 			row.Selector = block.Selector()

@@ -3,7 +3,6 @@ package backend
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 
 	"whatsnew/cmd/internal/config"
@@ -114,33 +113,4 @@ func (b *Backend) CheckNow(ctx context.Context, site Site) error {
 		return err
 	}
 	return b.Store.RequestPass(ctx, site.ID)
-}
-
-// Ignored is the outcome of Ignore.
-type Ignored struct {
-	Saved bool   `json:"saved"`
-	YAML  string `json:"yaml"` // the site's whole `ignore` key, for the configuration file
-}
-
-// Ignore adds a selector to what a site leaves out. For a site from the file it only says what to write there.
-func (b *Backend) Ignore(ctx context.Context, site Site, selector string) (Ignored, error) {
-	if selector = strings.TrimSpace(selector); selector == "" {
-		return Ignored{}, Refuse(http.StatusBadRequest, "selector: give the CSS or XPath of the part to leave out")
-	}
-	// The key replaces the default, so it has to repeat it.
-	selectors := slices.Clone(b.rules(site).Extract.Ignore)
-	if !slices.Contains(selectors, selector) {
-		selectors = append(selectors, selector)
-	}
-	for i := range selectors {
-		selectors[i] = config.Literal(selectors[i])
-	}
-	if site.Editable() {
-		if _, err := b.EditSite(ctx, site, Keys{"ignore": selectors}); err != nil {
-			return Ignored{}, err
-		}
-	} else if _, _, err := b.draft(Site{}, Keys{"url": exampleURL, "ignore": selectors}); err != nil {
-		return Ignored{}, err
-	}
-	return Ignored{site.Editable(), config.SiteYAML(Keys{"name": site.Name, "url": site.URL, "ignore": selectors}.JSON())}, nil
 }

@@ -111,5 +111,6 @@ func Headline(c store.Change) string {
 func (u *UI) FeedEntry(c store.Change) (string, error) {
 	var html strings.Builder
 	err := u.templates()["change"].ExecuteTemplate(&html, "feed-entry", c)
-	return html.String(), err
+	// Some readers drop these tags, which would run the old and the new word together.
+	return strings.ReplaceAll(html.String(), "</del><ins>", "</del> → <ins>"), err
 }

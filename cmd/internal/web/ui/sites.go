@@ -90,6 +90,11 @@ func (u *UI) sitePasses(v *visit, site backend.Site) error {
 	if err != nil {
 		return err
 	}
+	for i := len(passes.Items) - 1; i > 0; i-- {
+		if slices.Equal(passes.Items[i].Notes, passes.Items[i-1].Notes) { // the row above says it
+			passes.Items[i].Notes = nil
+		}
+	}
 	return v.show("passes", view{"Site": site, "Passes": passes})
 }
 
@@ -127,9 +132,15 @@ func (u *UI) deleteSite(v *visit, site backend.Site) error {
 }
 
 func (u *UI) ignore(v *visit, site backend.Site) error {
+	if v.form("undo") != "" {
+		if err := u.Heed(v.ctx(), site, v.form("selector")); err != nil {
+			return err
+		}
+		return v.redirect("sites/%d?done=heeded", site.ID)
+	}
 	ignored, err := u.Ignore(v.ctx(), site, v.form("selector"))
 	if err != nil {
 		return err
 	}
-	return v.show("ignored", view{"Site": site, "Ignored": ignored, "Selector": v.form("selector")})
+	return v.show("ignored", view{"Site": site, "Ignored": ignored, "Selector": v.form("selector"), "Confined": backend.IsConfined(v.form("selector"))})
 }

@@ -89,6 +89,7 @@ func (v *visit) Done() string {
 	return map[string]string{
 		"added":   "The site is added. Its first pass is the baseline; what changes after that is news.",
 		"back":    "You are subscribed again.",
+		"heeded":  "That part is compared again.",
 		"saved":   "Saved.",
 		"deleted": "The site and its history are deleted.",
 		"removed": "The subscription is removed.",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"reflect"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -38,7 +39,8 @@ func functions(zone func() *time.Location) template.FuncMap {
 		"percent":    func(part, whole int64) string { return fmt.Sprintf("%d%%", 100*part/max(whole, 1)) },
 		"took":       took,
 		"short":      short,
-		"sentence":   sentence,
+		"prose":      prose,
+		"sentence":   func(message string) template.HTML { return prose(sentence(message)) },
 		"capitalize": func(word any) string { return Capitalize(fmt.Sprint(word)) },
 		"lines":      lines,
 		"asset":      asset,
@@ -59,10 +61,14 @@ func count(n any, noun string) string {
 }
 
 func relative(t time.Time) string {
-	switch text := humanize.RelTime(t, time.Now(), "ago", ""); {
+	now := time.Now()
+	if ahead := t.Sub(now); ahead > time.Hour {
+		t = now.Add(ahead.Round(time.Hour)) // or a pass that has just ended would be due "in 5 hours" of 6
+	}
+	switch text := humanize.RelTime(t, now, "ago", ""); {
 	case text == "now":
 		return "just now"
-	case t.After(time.Now()):
+	case t.After(now):
 		return "in " + strings.TrimSpace(text)
 	default:
 		return text
@@ -75,7 +81,7 @@ func took(pass store.Pass) string {
 	}
 	length := pass.FinishedAt.Sub(pass.StartedAt)
 	if length < time.Minute {
-		return fmt.Sprintf("%.1f s", length.Seconds())
+		return fmt.Sprintf("%.1f s", max(length.Seconds(), 0.1))
 	}
 	return length.Round(time.Second).String()
 }
@@ -101,6 +107,13 @@ func sentence(message string) string {
 		message = Capitalize(message)
 	}
 	return strings.TrimSuffix(message, ".") + "."
+}
+
+var backquoted = regexp.MustCompile("`([^`]+)`")
+
+// prose shows a message with what it has in backquotes as code.
+func prose(message string) template.HTML {
+	return template.HTML(backquoted.ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
 }
 
 // lines returns a key's value as a form shows it: a list has an item a line.

@@ -232,6 +232,12 @@ func TestLargeChangesAreCappedAndKeepTheirText(t *testing.T) {
 	if !strings.Contains(editsOf(changes["changed /wall"]), "narwhal") {
 		t.Error("the cut block does not show where it differs")
 	}
+
+	s.article("/many", "Many", "<p>Withdrawn</p><p>See elsewhere</p>")
+	s.expect()
+	if shown := editsOf(s.expect("changed /many")["changed /many"]); !strings.HasSuffix(shown, "→ Withdrawn; → See elsewhere") {
+		t.Error("what was removed has left no room for what was added")
+	}
 }
 
 // However the differences fall into rounds, and wherever settling is cut off, each page is told of once.

@@ -19,19 +19,31 @@ const (
 	longestOpener = 4 << 10
 )
 
-// showEdits gives a change as many whole edits as fit.
+// showEdits gives a change as many whole edits as fit, in their order. What the page now
+// says has first claim on half of the room, however much was removed above it.
 func showEdits(change *store.Change, edits []compare.Edit) {
-	room := maxEditBytes
-	for _, e := range edits {
-		edit := store.Edit{Heading: e.Heading, Old: e.Old, New: e.New}
-		room -= len(e.Heading) + len(e.Old) + len(e.New)
-		if change.Truncated = room < 0 || len(change.Edits) == maxEdits; change.Truncated {
-			if len(change.Edits) == 0 {
-				change.Edits = append(change.Edits, aroundDifference(edit))
+	shown, count, size := make([]bool, len(edits)), 0, 0
+	take := func(mostEdits, mostBytes int, wanted func(compare.Edit) bool) {
+		for i, e := range edits {
+			if shown[i] || !wanted(e) {
+				continue
 			}
-			break
+			length := len(e.Heading) + len(e.Old) + len(e.New)
+			if count == mostEdits || size+length > mostBytes {
+				return
+			}
+			shown[i], count, size = true, count+1, size+length
 		}
-		change.Edits = append(change.Edits, edit)
+	}
+	take(maxEdits/2, maxEditBytes/2, func(e compare.Edit) bool { return e.New != "" })
+	take(maxEdits, maxEditBytes, func(compare.Edit) bool { return true })
+	change.Truncated = count < len(edits)
+	for i, e := range edits {
+		if edit := (store.Edit{Heading: e.Heading, Old: e.Old, New: e.New}); shown[i] {
+			change.Edits = append(change.Edits, edit)
+		} else if i == 0 && count == 0 {
+			change.Edits = append(change.Edits, aroundDifference(edit))
+		}
 	}
 	if change.Truncated {
 		var whole strings.Builder

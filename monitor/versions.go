@@ -12,6 +12,7 @@ import (
 	"whatsnew/monitor/compare"
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/formats"
+	"whatsnew/monitor/ondemand"
 	"whatsnew/monitor/scope"
 	"whatsnew/store"
 )
@@ -149,8 +150,14 @@ func (p *pass) differ(ctx context.Context, o *outcome, old, b *body, doc *extrac
 		return difference{minor: "`max_size` was changed"}, true
 	}
 	before, err := p.m.document(ctx, old, p.rules)
-	if err != nil {
+	switch {
+	case errors.Is(err, ondemand.ErrBroken):
+		o.verdict = verdict{meaning: failed, reason: err.Error()}
+		return d, false
+	case err != nil && p.site.filtered():
 		return difference{minor: "the filters were changed, and do not fit the version before"}, true
+	case err != nil:
+		before = &extract.Document{} // a first version is stored unread, and may prove unreadable
 	}
 	d.Difference = compare.Versions(before, doc, o.page.Memory)
 	switch {

@@ -56,7 +56,7 @@ func areRivals(a, b *line) bool {
 // editOf describes what became of a block. One of the two may be nil.
 func editOf(from, to *line, minor string) Edit {
 	shown := cmp.Or(to, from)
-	edit := Edit{Heading: shown.Heading, Minor: cmp.Or(shown.minor, minor), Selector: shown.Selector()}
+	edit := Edit{Heading: shown.Heading, Minor: cmp.Or(shown.minor, minor)}
 	edit.Menu = (from == nil || from.InMenu) && (to == nil || to.InMenu)
 	if from != nil {
 		edit.from, edit.Old, edit.OldEntry = from, from.Text, from.Entry

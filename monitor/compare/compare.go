@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,8 +31,6 @@ type Edit struct {
 	OldTitles bool `json:"old_titles,omitempty"`
 	NewTitles bool `json:"new_titles,omitempty"`
 	Menu      bool `json:"menu,omitempty"` // it is a short link among others, outside the main content
-
-	Selector string `json:"-"` // CSS for the block's element
 
 	from, to *line
 	replaces bool // blocks both went and came at its place
@@ -66,6 +65,14 @@ func Versions(before, after *extract.Document, memory []byte) Difference {
 	const shortestHeld = 200
 	d.Shrunk = old.length >= shortestHeld && now.length*2 < old.length && slices.ContainsFunc(edits, Edit.isNews)
 	return d
+}
+
+// Selector returns CSS for the block's element, or "" if it has none.
+func (e Edit) Selector() string {
+	if shown := cmp.Or(e.to, e.from); shown != nil {
+		return shown.Selector()
+	}
+	return ""
 }
 
 func (e Edit) isNews() bool { return e.Minor == "" }

@@ -44,7 +44,8 @@ var (
 		`(?:was not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist|no longer exists)|` +
 		`we (?:could not|couldn.t|cannot|can.t) find (?:the|that|this) page`)
 	// A heading is known by the capital, or the end of the text, that follows it.
-	notFoundHeading = pattern(`(?:^(?i:` + notFound + `)|^.{0,300}\bPage [Nn]ot [Ff]ound)[.!]*(?:$| \P{Ll})`)
+	notFoundOpening = pattern(`^(?i:` + notFound + `)[.!]*(?:$| \P{Ll})`)
+	notFoundHeading = pattern(`^.{0,300}\bPage [Nn]ot [Ff]ound[.!]*(?:$| \P{Ll})`)
 	titleBreak      = pattern(` [-|–—·•»:]+ |: `)
 
 	needsScripts = pattern(`(?:enable|turn on|activate) javascript|(?:requires|needs|without) javascript|javascript (?:is (?:required|disabled)|must be)|^loading\W*$`)
@@ -60,11 +61,11 @@ func Suspect(status int, header http.Header, page *discover.Page) Suspicion {
 	switch {
 	case header.Get("Cf-Mitigated") == "challenge", header.Get("X-Amzn-Waf-Action") != "":
 		return Challenge
-	case brief && len(page.Links) <= 5 && (challengeTitle().MatchString(title) || !page.PasswordField && challengeText().MatchString(text)):
+	case brief && len(page.Links) <= 5 && (challengeTitle().MatchString(title) || !page.PasswordField && asksForProof(text)):
 		return Challenge
 	case page.PasswordField && (brief || page.TextLen <= errorText && containsAny(title, "log in", "login", "log on", "sign in", "sign-in", "anmeld", "connexion")):
 		return Login
-	case status == http.StatusOK && page.TextLen <= errorText && (saysNotFound(title, text) || brief && notFoundHeading().MatchString(page.Opening[:min(len(page.Opening), 400)])):
+	case status == http.StatusOK && page.TextLen <= errorText && (titleSaysNotFound(title) || brief && textSaysNotFound(page.Opening, text)):
 		return Soft404
 	case page.Frames:
 		return None
@@ -76,12 +77,25 @@ func Suspect(status int, header http.Header, page *discover.Page) Suspicion {
 	return None
 }
 
-func saysNotFound(title, text string) bool {
-	if containsAny(text, "found", "find", "exist") && notFoundText().MatchString(text) {
-		return true
+// Every page of a first visit comes this way, so a search for plain words goes before each unanchored pattern.
+
+func asksForProof(text string) bool {
+	return containsAny(text, "human", "not a ", "checking ", "enable j", "unusual traffic", "incapsula", "security check", "being verified") &&
+		challengeText().MatchString(text)
+}
+
+func titleSaysNotFound(title string) bool {
+	if !containsAny(title, "-", "|", "–", "—", "·", "•", "»", ":") {
+		return notFoundTitle().MatchString(title)
 	}
 	parts := titleBreak().Split(title, -1)
 	return notFoundTitle().MatchString(parts[0]) || notFoundTitle().MatchString(parts[len(parts)-1])
+}
+
+func textSaysNotFound(text, lower string) bool {
+	return notFoundOpening().MatchString(text[:min(len(text), 120)]) ||
+		strings.Contains(lower, "page not found") && notFoundHeading().MatchString(text) ||
+		containsAny(lower, "t found", "be found", "t find", "t exist", "longer exists") && notFoundText().MatchString(lower)
 }
 
 func containsAny(text string, phrases ...string) bool {

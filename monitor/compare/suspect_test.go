@@ -28,6 +28,7 @@ func TestSuspect(t *testing.T) {
 		"<title>Harbour</title><nav>Home About</nav><h1>Page not found</h1><p>Try again": Soft404,
 		"<title>404 Not Found - HTTP</title>" + paragraphs(12):                           Soft404,
 		"<title>404 Not Found - HTTP</title>" + paragraphs(40):                           None,
+		"<title>Hafen</title><h1>Seite nicht gefunden</h1>":                              Soft404,
 		"<title>Room 404</title><p>Free on Mondays.":                                     None,
 		"<title>Lost property</title><p>Items not found within a month are sold.":        None,
 		"<title>Lost property</title><p>Nothing found this week.":                        None,

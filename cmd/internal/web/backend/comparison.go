@@ -164,7 +164,7 @@ func align(before, after *extract.Document) (rows []Row) {
 	for i, edit := range edits {
 		if !shown[&edits[i]] && !shown[byOld[edit.Old]] && !shown[byNew[edit.New]] {
 			others = append(others, Row{
-				Op: OpOf(edit.Old, edit.New), Old: edit.Old, New: edit.New, Heading: edit.Heading, Minor: edit.Minor, Selector: edit.Selector,
+				Op: OpOf(edit.Old, edit.New), Old: edit.Old, New: edit.New, Heading: edit.Heading, Minor: edit.Minor, Selector: edit.Selector(),
 				Outside: true,
 			})
 		}

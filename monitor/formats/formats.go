@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"golang.org/x/sync/semaphore"
+
 	"whatsnew/monitor/formats/pdf"
 )
 
@@ -30,13 +32,18 @@ type Text struct {
 
 // Reader reads bodies. It is safe for concurrent use.
 type Reader struct {
-	pdf *pdf.Engine
+	pdf     *pdf.Engine
+	parsing *semaphore.Weighted
 }
+
+// parsedAtOnce bounds the JSON and XML being read, as their trees take some
+// thirty times their size. A larger body is read alone.
+const parsedAtOnce = 8 << 20
 
 // NewReader returns a Reader that keeps the compiled PDF engine in cacheDir, or
 // nowhere if that is "". It starts nothing until a PDF comes.
 func NewReader(cacheDir string) *Reader {
-	return &Reader{pdf: pdf.NewEngine(cacheDir)}
+	return &Reader{pdf: pdf.NewEngine(cacheDir), parsing: semaphore.NewWeighted(parsedAtOnce)}
 }
 
 // Close releases the PDF engine.
@@ -48,6 +55,13 @@ func (r *Reader) Close() {
 // be read as text gives one line with its size and hash, and a Note. An error
 // means that the body is not the page: it is cut off, or jq finds nothing in it.
 func (r *Reader) Read(ctx context.Context, kind Kind, contentType string, body []byte, filters Filters) (*Text, error) {
+	if kind == JSON || kind == XML {
+		weight := min(int64(len(body)), parsedAtOnce)
+		if err := r.parsing.Acquire(ctx, weight); err != nil {
+			return nil, err
+		}
+		defer r.parsing.Release(weight)
+	}
 	text, err := r.read(ctx, kind, contentType, body, filters)
 	if why, ok := errors.AsType[unreadableError](err); ok {
 		return hashed(body, "compared by hash: "+string(why)), nil

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // BackupMagic is how every backup begins: it is an archive in pg_dump's custom format.
@@ -59,6 +60,9 @@ func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) (
 func checkBackup(ctx context.Context, tool Tool, backup io.Reader) error {
 	var script bytes.Buffer
 	if err := tool.run(ctx, backup, &script, "pg_restore", "--file=-", "--table=goose_db_version", "--table=recipients"); err != nil {
+		if strings.Contains(err.Error(), "unsupported version") {
+			return fmt.Errorf("a newer PostgreSQL made it, so restore it to that version or a later one (%w)", err)
+		}
 		return err
 	}
 	// Others use goose too, so one small table of our own is looked for.

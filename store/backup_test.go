@@ -61,6 +61,9 @@ func TestBackupAndRestore(t *testing.T) {
 	t.Run("after a damaged backup left nothing behind", func(t *testing.T) {
 		url := storetest.URL(t)
 		refused(t, url, backup[:len(backup)-100], "nothing was restored")
+		later := slices.Clone(backup)
+		later[len(store.BackupMagic)+1] = 99 // the format's minor version
+		refused(t, url, later, "a newer PostgreSQL made it")
 		restored(t, url)
 	})
 	t.Run("where a command has only made tables, once it has ended", func(t *testing.T) {

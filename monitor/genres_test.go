@@ -99,9 +99,10 @@ func TestRedesign(t *testing.T) {
 		}
 		for n := range 13 {
 			path, own := fmt.Sprint("/t", n), ""
-			if n == 12 {
+			switch n {
+			case 12:
 				path = "/"
-			} else if n == 5 {
+			case 5:
 				own = fmt.Sprintf("<p>The fee is $%d.</p>", fee)
 			}
 			s.put(path, fmt.Sprintf(template, menu, n, babble(n), strings.Trim(babble(-n-1), "<p/>")+"x", own))

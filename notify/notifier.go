@@ -141,8 +141,8 @@ func (r *roster) servesWeb() bool { return r.SMTP.Host != "" && r.BaseURL != "" 
 
 func (t *target) zone() *time.Location {
 	switch {
-	case t.Subscription.Zone != nil:
-		return t.Subscription.Zone
+	case t.Zone != nil:
+		return t.Zone
 	case t.Settings.Zone != nil:
 		return t.Settings.Zone
 	}

@@ -26,10 +26,10 @@ func (w *world) choices(schedule string, sites ...string) Choices {
 	return choices
 }
 
-// token returns that of a link in the last mail to an address.
-func (w *world) token(address string, p purpose) string {
+// token returns that of a link in the last mail to the reader.
+func (w *world) token(p purpose) string {
 	w.t.Helper()
-	mails := w.mail.To(address)
+	mails := w.mail.To(reader)
 	found := regexp.MustCompile(`https://news\.example\.org/` + string(p) + `/(\w+)\n`).FindStringSubmatch(mails[len(mails)-1].Text)
 	if found == nil || !strings.Contains(mails[len(mails)-1].HTML, found[1]) {
 		w.t.Fatalf("no /%s link in both parts of:\n%s", p, mails[len(mails)-1].Raw)
@@ -41,7 +41,7 @@ func (w *world) token(address string, p purpose) string {
 func (w *world) join(schedule string, sites ...string) Subscriber {
 	w.t.Helper()
 	w.must(w.Subscribe(w.t.Context(), reader, w.choices(schedule, sites...)))
-	s, err := w.Confirm(w.t.Context(), w.token(reader, toConfirm))
+	s, err := w.Confirm(w.t.Context(), w.token(toConfirm))
 	w.must(err)
 	return s
 }
@@ -52,7 +52,7 @@ func TestSubscribeConfirmChooseAndLeave(t *testing.T) {
 	w.setPublic("docs", true)
 	w.setPublic("blog", true)
 	w.must(w.Subscribe(ctx, " Reader <reader@example.org> ", w.choices("immediate", "docs")))
-	confirm := w.token(reader, toConfirm)
+	confirm := w.token(toConfirm)
 	s, err := w.Signup(ctx, confirm)
 	expect(t, "before confirming", []any{s.Address, s.Active, err}, "[reader@example.org false <nil>]")
 	w.publish("docs", "early")
@@ -64,7 +64,7 @@ func TestSubscribeConfirmChooseAndLeave(t *testing.T) {
 	w.tick()
 	expect(t, "digests", w.subjects(reader)[1:], "[docs: “a” changed]")
 
-	manage, leave := w.token(reader, toManage), w.token(reader, toUnsubscribe)
+	manage, leave := w.token(toManage), w.token(toUnsubscribe)
 	_, err = w.Choose(ctx, manage, w.choices("daily", "blog"))
 	w.must(err)
 	s, err = w.Confirm(ctx, confirm)
@@ -161,7 +161,7 @@ func TestSignupsCannotFloodAMailbox(t *testing.T) {
 	}
 	expect(t, "mails", totals, "[1 1 2 3 3 3]")
 	w.wait(25 * time.Hour)
-	_, err := w.Confirm(t.Context(), w.token(reader, toConfirm))
+	_, err := w.Confirm(t.Context(), w.token(toConfirm))
 	expect(t, "an expired link", err, ErrBadLink)
 	expect(t, "mails after three days", ask(), 4)
 
@@ -187,7 +187,7 @@ func TestAddressInTheFileCanLeave(t *testing.T) {
 	w, ctx := newWorld(t, team), t.Context()
 	w.publish("docs", "a")
 	w.tick()
-	leave := w.token(reader, toUnsubscribe)
+	leave := w.token(toUnsubscribe)
 	w.publish("docs", "owed")
 	s, err := w.Unsubscribe(ctx, leave)
 	expect(t, "left", []any{s.Address, s.Active, s.FromFile, err}, "[reader@example.org false true <nil>]")
@@ -220,7 +220,7 @@ func TestChangeLinkOpensOnePageFromFirstVersionToLast(t *testing.T) {
 		}, store.Change{Kind: store.KindMoved, PageID: 8, URL: "https://example.org/b", FromURL: "https://example.org/a"}))
 	}
 	w.tick()
-	change, err := w.Change(t.Context(), w.token(reader, toChange))
+	change, err := w.Change(t.Context(), w.token(toChange))
 	expect(t, "change", []any{change.FromVersion, change.ToVersion, change.Edits, err}, "[1 4 [{ Fee 0 Fee 3}] <nil>]")
 
 	link, err := w.ChangeURL(t.Context(), 3)

@@ -39,14 +39,14 @@ func restore(t *testing.T, url string, backup []byte) error {
 func TestBackupAndRestore(t *testing.T) {
 	t.Parallel()
 	original := newArchive(t).addSite()
-	original.add(0, "bcmp")
+	original.add("bcmp")
 	backup := backUp(t, original.url)
 
 	restored := func(t *testing.T, url string) {
 		t.Helper()
 		must(t, restore(t, url, backup))
 		h := &history{archive: openArchive(t, url), id: original.id, passes: 4, latest: map[int]int32{0: 4}}
-		h.add(0, "c")
+		h.add("c")
 		if got := fmt.Sprint(h.kept(t, 0), h.count("changes"), h.count("pending")); got != "[1 2 3 4 5] 2 1" {
 			t.Errorf("versions, changes and pending differences: %s", got)
 		}

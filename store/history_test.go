@@ -72,12 +72,12 @@ func bodyOf(pageID int64, version int32) []byte {
 	return fmt.Appendf(nil, "%s page %d, version %d", strings.Repeat("The harbour opens at nine. ", 20), pageID, version)
 }
 
-// add stores a version of a page for each letter: b baseline, c change, m minor,
+// add stores a version of the first page for each letter: b baseline, c change, m minor,
 // d minor after settling, p pending.
-func (h *history) add(page int, letters string) {
+func (h *history) add(letters string) {
 	h.t.Helper()
 	for _, letter := range letters {
-		must(h.t, h.Commit(h.t.Context(), h.pass(page, letter)))
+		must(h.t, h.Commit(h.t.Context(), h.pass(0, letter)))
 	}
 }
 

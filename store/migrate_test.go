@@ -12,7 +12,7 @@ import (
 func TestNewerSchemaIsRefused(t *testing.T) {
 	t.Parallel()
 	a := newArchive(t)
-	a.addSite().add(0, "bc")
+	a.addSite().add("bc")
 	storetest.Exec(t, a.url, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
 	refused := func(err error) {
 		t.Helper()

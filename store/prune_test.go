@@ -25,7 +25,7 @@ func TestPruneKeeps(t *testing.T) {
 	t.Parallel()
 	a := newArchive(t)
 	bystander := a.addSite()
-	bystander.add(0, "bmmmcc")
+	bystander.add("bmmmcc")
 	for _, c := range []struct {
 		name, history       string
 		keepDays, keepMinor int
@@ -41,7 +41,7 @@ func TestPruneKeeps(t *testing.T) {
 		{"no body of a chain that has ended", "b" + strings.Repeat("c", 66), 1, 10, "[66 67]", 3, 1},
 	} {
 		h := a.addSite()
-		h.add(0, c.history)
+		h.add(c.history)
 		h.prune(c.keepDays, c.keepMinor)
 		got := fmt.Sprint(h.kept(t, 0), h.count("bodies WHERE page_id = $1", store.PageID(h.id, 0)), h.count("changes WHERE site_id = $1", h.id))
 		if want := fmt.Sprint(c.versions, " ", c.bodies, c.changes); got != want {
@@ -58,7 +58,7 @@ func TestPruneWaitsForDelivery(t *testing.T) {
 	h, ctx := newArchive(t).addSite(), t.Context()
 	subscriptions := []store.Subscription{{Name: "team", SiteIDs: []int64{h.id}}}
 	must(t, h.SaveSubscriptions(ctx, subscriptions, []int64{h.id}, day(1)))
-	h.add(0, "bcmm")
+	h.add("bcmm")
 	expect := func(when, want string) {
 		t.Helper()
 		h.prune(1, 0)
@@ -83,7 +83,7 @@ func TestPruneWaitsForDelivery(t *testing.T) {
 func TestPruneOldPasses(t *testing.T) {
 	t.Parallel()
 	h := newArchive(t).addSite()
-	h.add(0, "bcd")
+	h.add("bcd")
 	storetest.Exec(t, h.url, `
 		INSERT INTO passes SELECT site_id, n, started_at, active_at, finished_at, false, 0, 0, 0, 0, 0, 0, 0, '', '{}'
 		FROM passes, generate_series(4, 7000) n WHERE number = 1;
@@ -147,7 +147,7 @@ func TestForgetLeavesNothingOfTheSite(t *testing.T) {
 		FROM pg_tables WHERE schemaname = 'public'`
 	fill := func() *history {
 		h := a.addSite()
-		h.add(0, "bcmp")
+		h.add("bcmp")
 		storetest.Exec(t, a.url, "INSERT INTO links VALUES ($1, '')", store.PageID(h.id, 0))
 		return h
 	}

@@ -59,7 +59,8 @@ func sideOf(doc *extract.Document) *side {
 }
 
 func nameTeasers(lines []line) {
-	for start, end := 0, 0; start < len(lines); start = end {
+	var end int
+	for start := 0; start < len(lines); start = end {
 		title := ""
 		for end = start; end < len(lines) && lines[end].Entry == lines[start].Entry; end++ {
 			if title == "" && lines[end].titlesEntry() {

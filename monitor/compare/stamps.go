@@ -43,7 +43,7 @@ func withoutStamps(text, label string) (steady, kind string) {
 	}
 	cells := strings.Split(text, extract.CellBreak)
 	for i, cell := range cells {
-		found := ""
+		var found string
 		if cells[i], found = maskCell(cell); found == "" && label != "" && len(cell) < shortLine {
 			prefix := strings.TrimSuffix(label, ":") + ": "
 			// Only a time can be known by a label: "Views" also heads tables of figures.

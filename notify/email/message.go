@@ -43,7 +43,7 @@ func (m Message) encode(from, to *mail.Address) ([]byte, error) {
 		msg.SetGenHeaderPreformatted("List-Unsubscribe", "<"+m.UnsubscribeURL+">")
 		msg.SetListUnsubscribePost()
 	}
-	msg.SetBodyString(gomail.TypeTextPlain, m.Text+m.Footer.text())
+	msg.SetBodyString(gomail.TypeTextPlain, m.Text+m.text())
 	msg.AddAlternativeString(gomail.TypeTextHTML, m.HTML+footer)
 	if file := m.Attachment; file.Name != "" {
 		msg.AttachReadSeeker(file.Name, bytes.NewReader(file.Content), gomail.WithFileContentType(gomail.ContentType(file.Type)))

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"encoding/pem"
+	"errors"
 	"io"
 	"log"
 	"mime"
@@ -136,7 +137,7 @@ func (s *Server) readParts(m *Mail, contentType string, body io.Reader) {
 	s.check(err)
 	for parts := multipart.NewReader(body, parameters["boundary"]); ; {
 		part, err := parts.NextPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return
 		}
 		s.check(err)

@@ -122,7 +122,8 @@ func (r pageReader) lines() ([]line, error) {
 	// Calls into the engine are dear, so only three characters of a line are measured.
 	var lines []line
 	units := utf16.Encode([]rune(text.Text))
-	for start, end := 0, 0; start < len(units); start = end {
+	var end int
+	for start := 0; start < len(units); start = end {
 		end = len(units)
 		if i := slices.IndexFunc(units[start:], func(u uint16) bool { return u == '\n' || u == breakHyphen }); i >= 0 {
 			end = start + i + 1

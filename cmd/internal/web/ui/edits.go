@@ -65,11 +65,11 @@ func markUp(spans []diff.Span, without diff.Op) template.HTML {
 	var html strings.Builder
 	for _, span := range spans {
 		text := template.HTMLEscapeString(span.Text)
-		switch {
-		case span.Op == diff.Equal:
+		switch span.Op {
+		case diff.Equal:
 			html.WriteString(text)
-		case span.Op == without:
-		case span.Op == diff.Added:
+		case without:
+		case diff.Added:
 			html.WriteString("<ins>" + text + "</ins>")
 		default:
 			html.WriteString("<del>" + text + "</del>")

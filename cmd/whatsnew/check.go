@@ -13,6 +13,7 @@ import (
 	"whatsnew/cmd/internal/config"
 	"whatsnew/monitor"
 	"whatsnew/notify"
+	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
 
@@ -192,7 +193,7 @@ func (a *app) printPass(name string, pass store.Pass) {
 	if pass.FinishedAt == nil { // it was forgotten meanwhile
 		return
 	}
-	outcome := count(pass.Changes, "change") + " in "
+	outcome := digest.Count(pass.Changes, "change") + " in "
 	switch {
 	case pass.Failure != "" && pass.Changes == 0:
 		a.say("%s: failed", name)
@@ -202,15 +203,15 @@ func (a *app) printPass(name string, pass store.Pass) {
 	case pass.Changes == 0:
 		outcome = "no news in "
 	}
-	figures := []string{count(pass.Requests, "request")}
+	figures := []string{digest.Count(pass.Requests, "request")}
 	if pass.NotModified > 0 {
 		figures = append(figures, humanize.Comma(int64(pass.NotModified))+" not modified")
 	}
 	if pass.Errors > 0 {
-		figures = append(figures, count(pass.Errors, "error"))
+		figures = append(figures, digest.Count(pass.Errors, "error"))
 	}
 	figures = append(figures, humanize.Bytes(uint64(pass.Bytes)), pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond).String())
-	a.say("%s: %s%s (%s)", name, outcome, count(pass.Pages, "page"), strings.Join(figures, ", "))
+	a.say("%s: %s%s (%s)", name, outcome, digest.Count(pass.Pages, "page"), strings.Join(figures, ", "))
 	for _, note := range pass.Notes {
 		a.say("  %s", note)
 	}
@@ -238,7 +239,7 @@ func (a *app) deliver(notifier *notify.Notifier) error {
 		err = errors.Join(err, notSent(delivery))
 	}
 	if sent > 0 {
-		a.warn("sent %s", count(sent, "digest"))
+		a.warn("sent %s", digest.Count(sent, "digest"))
 	}
 	return err
 }

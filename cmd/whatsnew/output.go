@@ -8,8 +8,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
 	"whatsnew/notify"
@@ -65,6 +63,3 @@ func (a *app) textOptions() notify.TextOptions {
 func (a *app) when(t time.Time) string { return t.In(a.config.Zone).Format("2006-01-02 15:04") }
 
 // count writes a number with its noun: "1 page", "1,200 pages".
-func count(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
-}

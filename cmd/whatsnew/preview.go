@@ -9,6 +9,7 @@ import (
 	"whatsnew/cmd/internal/config"
 	"whatsnew/monitor"
 	"whatsnew/monitor/scope"
+	"whatsnew/notify/digest"
 )
 
 type previewCommand struct {
@@ -44,7 +45,7 @@ func (c *previewCommand) Run(a *app) error {
 	}
 	if leftOut := a.printText(preview.Document, c.All); leftOut > 0 {
 		a.say("")
-		a.say("Left out as surroundings: %s; --all shows them.", count(leftOut, "block"))
+		a.say("Left out as surroundings: %s; --all shows them.", digest.Count(leftOut, "block"))
 	}
 	a.printLinks(preview.Links)
 	if preview.Warning != "" {
@@ -100,7 +101,7 @@ func (a *app) printLinks(links []monitor.PreviewLink) {
 		}
 	}
 	a.say("")
-	a.say("%s followed", count(len(followed), "link"))
+	a.say("%s followed", digest.Count(len(followed), "link"))
 	for _, url := range followed {
 		a.say("  %s", url)
 	}

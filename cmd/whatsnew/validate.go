@@ -1,6 +1,9 @@
 package main
 
-import "whatsnew/cmd/internal/config"
+import (
+	"whatsnew/cmd/internal/config"
+	"whatsnew/notify/digest"
+)
 
 type validateCommand struct{}
 
@@ -19,6 +22,6 @@ func (*validateCommand) Run(a *app) error {
 	if a.config.Path == "" {
 		return usageError("there is no configuration file; write ~/.config/whatsnew/config.yaml or /etc/whatsnew/config.yaml, or name one with --config")
 	}
-	a.say("%s is valid: %s, %s.", a.config.Path, count(len(a.config.Sites), "site"), count(len(a.config.Notify.Subscriptions), "subscription"))
+	a.say("%s is valid: %s, %s.", a.config.Path, digest.Count(len(a.config.Sites), "site"), digest.Count(len(a.config.Notify.Subscriptions), "subscription"))
 	return nil
 }

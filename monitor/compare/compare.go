@@ -47,7 +47,8 @@ type Difference struct {
 // Versions compares two documents that were read under the same rules. Memory is
 // what the page's last comparison left, or nil.
 func Versions(before, after *extract.Document, memory []byte) Difference {
-	old, now := sideOf(before), sideOf(after)
+	known := make(masks, len(after.Blocks))
+	old, now := sideOf(before, known), sideOf(after, known)
 	dropCrossings(old, now)
 	var edits []Edit
 	if !after.Strict {

@@ -28,7 +28,19 @@ type side struct {
 	length                int // of the content
 }
 
-func sideOf(doc *extract.Document) *side {
+// masks spares a block that is in both versions a second search for its stamps.
+type masks map[[2]string][2]string
+
+func (m masks) withoutStamps(text, label string) (steady, kind string) {
+	found, known := m[[2]string{text, label}]
+	if !known {
+		found[0], found[1] = withoutStamps(text, label)
+		m[[2]string{text, label}] = found
+	}
+	return found[0], found[1]
+}
+
+func sideOf(doc *extract.Document, known masks) *side {
 	s := &side{doc: doc}
 	// Whoever selects a line or two wants to hear of them, be they a counter or a clock.
 	literal := doc.Strict || doc.Data || doc.Selected && len(doc.Blocks) <= 2
@@ -46,7 +58,7 @@ func sideOf(doc *extract.Document) *side {
 			if i > 0 {
 				label = doc.Blocks[i-1].Text
 			}
-			l.key, l.stamp = withoutStamps(cmp.Or(b.Steady, b.Text), label)
+			l.key, l.stamp = known.withoutStamps(cmp.Or(b.Steady, b.Text), label)
 			l.stamp = cmp.Or(l.stamp, b.Stamp)
 		}
 		if l.files != "" {

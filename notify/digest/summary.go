@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"whatsnew/store"
 )
@@ -50,10 +51,7 @@ func (c counts) String() string {
 
 // Count returns "1 page" or "2,000 pages".
 func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return number(n) + " " + noun
+	return number(n) + " " + english.PluralWord(n, noun, "")
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }

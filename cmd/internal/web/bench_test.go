@@ -101,9 +101,7 @@ func BenchmarkLargeDatabase(b *testing.B) {
 	}
 	sites[1]["url"] = site.URL
 	f := newFixture(b, rig.Keys{"sites": sites})
-	if storetest.Value[int](b, f.database, `SELECT count(*) FROM subscriptions`) == 0 { // TEMP
-		f.fillLarge(site)
-	} // TEMP
+	f.fillLarge(site)
 
 	page, longAgo := fmt.Sprint("/pages/", store.PageID(2, 0)), time.Now().AddDate(0, -10, 0).Format(time.DateOnly)
 	both := []string{
@@ -126,18 +124,15 @@ func BenchmarkLargeDatabase(b *testing.B) {
 	for _, path := range paths {
 		b.Run(strings.ReplaceAll(path, "/", "|"), func(b *testing.B) {
 			path, anyone := strings.CutPrefix(path, "anyone")
-			best := time.Hour
 			for b.Loop() {
-				request, answer, began := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder(), time.Now()
+				request, answer := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
 				if !anyone {
 					request.Header.Set("Authorization", "Bearer "+token)
 				}
 				if f.handler.ServeHTTP(answer, request); answer.Code != http.StatusOK {
 					b.Fatalf("status %d: %.2000s", answer.Code, answer.Body)
 				}
-				best = min(best, time.Since(began))
 			}
-			b.ReportMetric(best.Seconds()*1000, "best-ms")
 		})
 	}
 }

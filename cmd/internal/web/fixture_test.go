@@ -44,9 +44,6 @@ type fixture struct {
 func newFixture(t testing.TB, keys rig.Keys) *fixture {
 	t.Helper()
 	f := &fixture{t: t, database: storetest.URL(t)}
-	if u := os.Getenv("KEEPDB"); u != "" {
-		f.database = u
-	} // TEMP
 	server := httptest.NewUnstartedServer(nil)
 	f.url = "http://" + server.Listener.Addr().String()
 	f.keys = rig.Keys{"timezone": "UTC", "defaults": rig.Keys{"delay": "0s"}, "web": rig.Keys{"token": token, "base_url": f.url}}

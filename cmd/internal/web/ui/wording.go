@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
 	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
 
@@ -56,9 +56,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 
 func integer(n any) int64 { return reflect.ValueOf(n).Int() }
 
-func count(n any, noun string) string {
-	return humanize.Comma(integer(n)) + " " + english.PluralWord(int(integer(n)), noun, "")
-}
+func count(n any, noun string) string { return digest.Count(int(integer(n)), noun) }
 
 func relative(t time.Time) string {
 	now := time.Now()

@@ -271,3 +271,13 @@ func TestSettlingInRoundsAndAfterAFailure(t *testing.T) {
 	}
 	s.expect()
 }
+
+func TestOpeningPassesOverATableOfContents(t *testing.T) {
+	s := newStage(t)
+	s.hub()
+	s.expect()
+	const contents = `<p><a href="#fees">Fees</a><p><a href="#hours">Hours</a>`
+	s.hub("/guide")
+	s.article("/guide", "Guide", contents, "<p>Moorings are let by the year.</p>")
+	s.expectEdits("new /guide", "→ Guide; → Moorings are let by the year.")
+}

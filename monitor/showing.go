@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -100,8 +101,15 @@ func showOpening(change *store.Change, doc *extract.Document) {
 			break
 		}
 	}
+	opening := content[start:]
+	// So does a table of contents, unless links are all that the page has.
+	isText := func(b extract.Block) bool { return !b.IsLink() && !b.IsHeading }
+	if first := slices.IndexFunc(opening, isText); first > 0 {
+		above := slices.DeleteFunc(slices.Clone(opening[:first]), func(b extract.Block) bool { return !b.IsHeading })
+		opening = append(above, opening[first:min(first+openingBlocks, len(opening))]...)
+	}
 	length := 0
-	for _, block := range content[start:min(start+openingBlocks, len(content))] {
+	for _, block := range opening[:min(openingBlocks, len(opening))] {
 		if length < openingBytes {
 			change.Edits = append(change.Edits, store.Edit{New: excerpt(block.Text, 0, longestOpener)})
 		}

@@ -147,8 +147,8 @@ func nameSections(blocks []Block) {
 // longestHeading tells a heading from the text that an unclosed one swallowed.
 const longestHeading = 300
 
-// isLink reports whether most of the block is the text of links.
-func (b *Block) isLink() bool { return int(b.linked)*10 >= len(b.Text)*6 }
+// IsLink reports whether most of the block is the text of links.
+func (b *Block) IsLink() bool { return int(b.linked)*10 >= len(b.Text)*6 }
 
 // unlinked is the length of the block's text outside links.
 func (b *Block) unlinked() int { return max(len(b.Text)-int(b.linked), 0) }

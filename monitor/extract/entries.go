@@ -61,7 +61,7 @@ func entryTarget(p *part, blocks []Block) string {
 	}
 	if len(title.Links) == 0 { // a card with a plain title and "Read more"
 		for i := range blocks {
-			if b := &blocks[i]; b.isLink() && len(b.Links) > 0 && title.level > 1 {
+			if b := &blocks[i]; b.IsLink() && len(b.Links) > 0 && title.level > 1 {
 				title = b
 			}
 		}

@@ -101,7 +101,7 @@ func (l *layout) isMenu(p *part) bool {
 }
 
 func isMenuItem(b *Block) bool {
-	return len(b.Links) > 0 && b.isLink() && len(b.Text) <= 60 && !b.IsHeading && !hasFile(b) && !hasPrice(b)
+	return len(b.Links) > 0 && b.IsLink() && len(b.Text) <= 60 && !b.IsHeading && !hasFile(b) && !hasPrice(b)
 }
 
 func isDismissal(b *Block) bool {

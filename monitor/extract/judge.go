@@ -238,14 +238,14 @@ func (l *layout) isStepper(p *part) bool {
 // unnamed judges a part that says nothing of itself.
 func (l *layout) unnamed(p *part) string {
 	const fewestLinks = 3
-	if !p.isSection() && !l.holdsTitle(p) && l.isStepper(p) && !l.any(p, func(b *Block) bool { return !b.isLink() && !isStep(b) }) {
+	if !p.isSection() && !l.holdsTitle(p) && l.isStepper(p) && !l.any(p, func(b *Block) bool { return !b.IsLink() && !isStep(b) }) {
 		return Navigation
 	}
 	if p.size() < fewestLinks || p.isSection() || l.holdsTitle(p) || l.isBulk(p) && p.end > l.title {
 		return ""
 	}
 	// A table of contents repeats the page's own headings.
-	anchors := func(b *Block) bool { return b.isLink() && len(b.Links) == 0 && !b.IsHeading }
+	anchors := func(b *Block) bool { return b.IsLink() && len(b.Links) == 0 && !b.IsHeading }
 	if (p.atom == atom.Ul || p.atom == atom.Ol || p.atom == atom.Dl) && anchors(&l.blocks[p.start]) && l.count(p, anchors) == p.size() && !l.any(p, hasPrice) {
 		return Navigation
 	}

@@ -69,7 +69,7 @@ func (l *layout) survives(i int32, p *part, reason string) bool {
 	switch reason {
 	case Header: // many pages put their heading, its date and an introduction there
 		underTitle := p.start <= l.title && l.title <= i
-		return underTitle && !b.isLink() && !b.control || b.isProse() || l.isAlarm(b)
+		return underTitle && !b.IsLink() && !b.control || b.isProse() || l.isAlarm(b)
 	case Controls:
 		return p.hint == isForm && hasDigit(b.Text) && !containsAny(b.Text, "=", "+") && b.part.hint != isChooser
 	case Outside, Banner:
@@ -131,7 +131,7 @@ func (l *layout) isBetterTitle(i int32) bool {
 			return false
 		}
 	}
-	return l.inMain[i] || !l.blocks[i].isLink()
+	return l.inMain[i] || !l.blocks[i].IsLink()
 }
 
 func (l *layout) holdsTitle(p *part) bool { return p.start <= l.title && l.title < p.end }

@@ -66,7 +66,7 @@ func isCopyright(b *Block) bool {
 }
 
 func isAcceptance(b *Block) bool {
-	return (b.control || b.isLink()) && len(b.Text) < 60 && acceptance().MatchString(label(b.Text))
+	return (b.control || b.IsLink()) && len(b.Text) < 60 && acceptance().MatchString(label(b.Text))
 }
 
 func mentionsCookies(b *Block) bool {
@@ -80,7 +80,7 @@ func isBrowserWarning(b *Block) bool {
 
 // isCommand knows the links and buttons that work the page and say nothing of its subject.
 func isCommand(b *Block) bool {
-	if !b.control && !b.isLink() || b.IsHeading || len(b.Text) > 40 {
+	if !b.control && !b.IsLink() || b.IsHeading || len(b.Text) > 40 {
 		return false
 	}
 	text := label(b.Text)
@@ -119,7 +119,7 @@ func isStep(b *Block) bool {
 
 // isPager knows "Page 2 of 9" and "« 1 2 3 Next »".
 func isPager(b *Block) bool {
-	if len(b.Text) > 120 || strings.Contains(b.Text, CellBreak) && !b.isLink() || !hasDigit(b.Text) {
+	if len(b.Text) > 120 || strings.Contains(b.Text, CellBreak) && !b.IsLink() || !hasDigit(b.Text) {
 		return false
 	}
 	if withoutNumbers(label(b.Text)) == "page # of #" {

@@ -85,7 +85,7 @@ func (w *walker) dataCells(row *part) (cells []*part, ok bool) {
 // isMenuCell knows the column of links beside the text of a page that a table lays out.
 func (w *walker) isMenuCell(cell, row *part) bool {
 	const fewestLinks = 3
-	return cell.size() >= fewestLinks && !slices.ContainsFunc(w.doc.Blocks[cell.start:cell.end], func(b Block) bool { return !b.isLink() }) &&
+	return cell.size() >= fewestLinks && !slices.ContainsFunc(w.doc.Blocks[cell.start:cell.end], func(b Block) bool { return !b.IsLink() }) &&
 		slices.ContainsFunc(w.doc.Blocks[row.start:row.end], func(b Block) bool { return b.isProse() })
 }
 

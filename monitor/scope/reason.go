@@ -3,6 +3,8 @@ package scope
 import (
 	"fmt"
 	"strings"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Reason is why a link is left out of a site. The values are stored and shown.
@@ -35,7 +37,7 @@ func (r Reason) Summary(count int) string {
 	if count == 1 {
 		return "1 link " + strings.Replace(summary, " them", " it", 1)
 	}
-	return fmt.Sprintf("%d links %s", count, summary)
+	return humanize.Comma(int64(count)) + " links " + summary
 }
 
 func (r Reason) words() (explanation, summary string) {

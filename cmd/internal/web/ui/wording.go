@@ -79,7 +79,7 @@ func took(pass store.Pass) string {
 	}
 	length := pass.FinishedAt.Sub(pass.StartedAt)
 	if length < time.Minute {
-		return fmt.Sprintf("%.1f s", max(length.Seconds(), 0.1))
+		return fmt.Sprintf("%.1f\u00a0s", max(length.Seconds(), 0.1))
 	}
 	return length.Round(time.Second).String()
 }

@@ -246,3 +246,10 @@ func TestShrunk(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInputsLabelIsReadAsAButtons(t *testing.T) {
+	got := news(differ(t, inMain(`<form><input type="Submit" value="{Register now|Registration closed}"><input type="hidden" value="{a1|b2}"></form>`)))
+	if want := []string{"Register now → Registration closed"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -106,7 +106,7 @@ func (w *walker) leaf(n *html.Node, selected bool) bool {
 	case atom.Img, atom.Area:
 		w.image(n, selected)
 	case atom.Input:
-		w.input(n)
+		return !w.input(n)
 	default:
 		address := protectedAddress(n)
 		w.write(address)
@@ -158,10 +158,15 @@ func (w *walker) image(n *html.Node, selected bool) {
 	}
 }
 
-func (w *walker) input(n *html.Node) {
-	kind := strings.ToLower(attribute(n, "type"))
+// input notes a form's field, or turns a labelled one into the button that it shows as.
+func (w *walker) input(n *html.Node) (isButton bool) {
+	kind, label := strings.ToLower(attribute(n, "type")), attribute(n, "value")
 	switch {
 	case kind == "hidden":
+	case (kind == "submit" || kind == "button") && label != "":
+		n.DataAtom = atom.Button
+		n.AppendChild(&html.Node{Type: html.TextNode, Data: label})
+		return true
 	case kind == "submit", kind == "button", kind == "image":
 		w.open.holds |= holdsButton
 	case mentions(kind+" "+attribute(n, "name"), "email", "password", "search"):
@@ -169,6 +174,7 @@ func (w *walker) input(n *html.Node) {
 	default:
 		w.open.holds |= holdsField
 	}
+	return false
 }
 
 func (w *walker) element(n *html.Node, position int32) {

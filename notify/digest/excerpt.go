@@ -1,8 +1,18 @@
 package digest
 
-import "whatsnew/store"
+import (
+	"slices"
+	"strings"
+
+	"whatsnew/store"
+)
 
 // Excerpt shows at most so many of a change's edits, each in about so many characters, or All.
 func Excerpt(change store.Change, edits, characters int) []Passage {
-	return passages(change.Edits[:min(edits, len(change.Edits))], characters, change.Kind == store.KindNew)
+	shown := slices.DeleteFunc(slices.Clone(change.Edits[:min(edits, len(change.Edits))]), func(e store.Edit) bool { return repeatsTitle(change, e) })
+	return passages(shown, characters, change.Kind == store.KindNew)
+}
+
+func repeatsTitle(change store.Change, edit store.Edit) bool {
+	return change.Kind == store.KindNew && edit.Old == "" && strings.Contains(change.Title, edit.New)
 }

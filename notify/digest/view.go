@@ -116,7 +116,7 @@ func (d *Digest) shownEdits(e *entry) []store.Edit {
 	var wanted, others []store.Edit
 	for _, edit := range e.Edits {
 		switch {
-		case e.Kind == store.KindNew && edit.Old == "" && strings.Contains(e.Title, edit.New):
+		case repeatsTitle(e.Change, edit):
 		case d.Keywords.InEdit(edit):
 			wanted = append(wanted, edit)
 		default:

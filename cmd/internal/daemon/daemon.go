@@ -52,7 +52,6 @@ type daemon struct {
 	scheduled []*catalog.Site // the sites whose next run times it has stored
 	incoming  *config.Config  // read, and not yet in force
 	nextLog   time.Time
-	busyAt    time.Time // when work was last due; zero once it has rested
 }
 
 // Run works until ctx ends, and then stops cleanly.

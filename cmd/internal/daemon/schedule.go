@@ -3,8 +3,6 @@ package daemon
 import (
 	"context"
 	"maps"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"time"
@@ -19,7 +17,6 @@ const (
 	turnEvery   = time.Second
 	turnTimeout = time.Minute
 	longWait    = 15 * time.Minute // for a worker
-	restAfter   = 45 * time.Second // by when idle connections have closed
 )
 
 // dueWork holds the passes that are wanted now, by host.
@@ -90,20 +87,9 @@ func (d *daemon) turn(ctx context.Context, now time.Time) error {
 		wanted[[2]string{deliverKind, strconv.FormatInt(id, 10)}] = deliverArgs{id, d.notifier.ByMail(id)}
 	}
 	if len(wanted) == 0 {
-		d.rest(now)
 		return nil
 	}
-	d.busyAt = now
 	return d.enqueue(ctx, wanted, now)
-}
-
-// rest gives back the memory of a burst of work, which Go would keep for minutes.
-func (d *daemon) rest(now time.Time) {
-	if !d.busyAt.IsZero() && now.Sub(d.busyAt) > restAfter {
-		d.busyAt = time.Time{}
-		runtime.GC() // what lies in a sync.Pool outlives one collection
-		debug.FreeOSMemory()
-	}
 }
 
 func (d *daemon) enqueue(ctx context.Context, wanted map[[2]string]river.JobArgs, now time.Time) error {

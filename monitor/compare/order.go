@@ -47,6 +47,9 @@ func (s *side) groups() (members map[uint64][]member, order []uint64) {
 
 // takeReordered takes the siblings that only changed places out of both sides, and returns them as edits.
 func takeReordered(old, now *side) (edits []Edit) {
+	if !mayHaveMoved(old.content, now.content) {
+		return nil
+	}
 	oldGroups, _ := old.groups()
 	newGroups, order := now.groups()
 	taken := map[*line]bool{}
@@ -70,6 +73,21 @@ func takeReordered(old, now *side) (edits []Edit) {
 		s.content = slices.DeleteFunc(slices.Clone(s.content), func(l *line) bool { return taken[l] })
 	}
 	return edits
+}
+
+// mayHaveMoved reports whether both sides have a block between their first difference and their last.
+func mayHaveMoved(old, now []*line) bool {
+	for len(old) > 0 && len(now) > 0 && old[0].key == now[0].key {
+		old, now = old[1:], now[1:]
+	}
+	for len(old) > 0 && len(now) > 0 && old[len(old)-1].key == now[len(now)-1].key {
+		old, now = old[:len(old)-1], now[:len(now)-1]
+	}
+	had := make(map[string]bool, len(old))
+	for _, l := range old {
+		had[l.key] = true
+	}
+	return slices.ContainsFunc(now, func(l *line) bool { return had[l.key] })
 }
 
 // moves pairs the members that both groups have, and that are out of order.

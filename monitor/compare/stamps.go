@@ -73,9 +73,10 @@ func isBareClock(text string) bool {
 }
 
 func maskCell(text string) (steady, kind string) {
-	lower := lowerASCII(text)
+	lower, hasDigit := lowerASCII(text), strings.ContainsAny(text, "0123456789")
 	for _, rule := range stampRules {
-		if len(text) > rule.longest || !slices.ContainsFunc(rule.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+		mayBeWords := rule.kind == Age || rule.kind == RequestID
+		if len(text) > rule.longest || !hasDigit && !mayBeWords || !slices.ContainsFunc(rule.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
 			continue
 		}
 		for _, match := range slices.Backward(rule.pattern().FindAllStringSubmatchIndex(lower, -1)) {

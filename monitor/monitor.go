@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/formats"
@@ -36,6 +38,8 @@ type Monitor struct {
 	reader   *extract.Reader
 	browser  *render.Browser
 
+	comparing *semaphore.Weighted // bytes of large bodies
+
 	now         func() time.Time
 	sliceLength time.Duration
 	roundBytes  int
@@ -61,6 +65,7 @@ func New(st *store.Store, options Options) *Monitor {
 		resolver:    scope.NewResolver(),
 		formats:     formats.NewReader(options.CacheDir),
 		browser:     render.New(options.Chromium),
+		comparing:   semaphore.NewWeighted(comparedAtOnce),
 		now:         time.Now,
 		sliceLength: 30 * time.Second,
 		roundBytes:  roundBytes,

@@ -281,3 +281,28 @@ func TestOpeningPassesOverATableOfContents(t *testing.T) {
 	s.article("/guide", "Guide", contents, "<p>Moorings are let by the year.</p>")
 	s.expectEdits("new /guide", "→ Guide; → Moorings are let by the year.")
 }
+
+func TestMaintenancePageUnderStatus200IsAnOutage(t *testing.T) {
+	s := newStage(t)
+	publish := func(body func(n int) string) {
+		for n, path := range []string{"/a", "/b"} {
+			s.article(path, "Harbour", body(n))
+		}
+	}
+	usual := func(n int) string { return babble(n) + babble(n+10) + babble(n+20) }
+	s.hub("/a", "/b")
+	publish(usual)
+	s.expect()
+	publish(func(int) string { return "<p>We are down for scheduled maintenance.</p>" })
+	s.expect()
+	if reason := s.expect("failing /")["failing /"].Reason; !strings.Contains(reason, "down for scheduled maintenance") {
+		t.Errorf("the reason is %q", reason)
+	}
+	s.expect()
+	publish(usual)
+	s.expect("recovered /")
+
+	s.article("/a", "Harbour", "<p>The maintenance yard has closed.</p>")
+	s.expect()
+	s.expect("changed /a")
+}

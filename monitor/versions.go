@@ -17,6 +17,12 @@ import (
 	"whatsnew/store"
 )
 
+// Comparing takes over ten times a body's size in memory, so large ones take turns.
+const (
+	largeBody      = 1 << 20
+	comparedAtOnce = 16 << 20
+)
+
 // ErrUnreadable says that a stored body gives no text under the site's present rules.
 var ErrUnreadable = errors.New("can't be read as text")
 
@@ -72,6 +78,13 @@ func (p *pass) keep(ctx context.Context, o *outcome, b *body) error {
 	chosen := len(p.site.Extract.Select) > 0 || p.site.Extract.JQ != ""
 	if !first && !back && hash == o.page.TextHash && !chosen && (b.contentType == renderedType) == (o.page.ContentType == renderedType) {
 		return nil
+	}
+
+	if size := int64(len(b.data)); size > largeBody && b.kind != formats.PDF { // the PDF engine has its own limit
+		if err := p.m.comparing.Acquire(ctx, min(size, comparedAtOnce)); err != nil {
+			return err
+		}
+		defer p.m.comparing.Release(min(size, comparedAtOnce))
 	}
 
 	var doc *extract.Document
@@ -168,6 +181,9 @@ func (p *pass) differ(ctx context.Context, o *outcome, old, b *body, doc *extrac
 			return d, true
 		}
 		o.after.TextHash = hash
+		return d, false
+	case d.Shrunk && !doc.Strict && compare.Outage(doc) != "":
+		o.verdict = verdict{meaning: failed, reason: "it says only: " + compare.Outage(doc)}
 		return d, false
 	case d.Shrunk && o.page.Doubt != store.DoubtShrunk:
 		o.verdict = verdict{meaning: shrunk, reason: "its text has shrunk to under half; the next pass will tell whether that lasts"}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"whatsnew/monitor/discover"
+	"whatsnew/monitor/extract"
 )
 
 // Suspicion is a reason to doubt that an HTML answer is the page that was asked for.
@@ -47,6 +48,10 @@ var (
 	notFoundOpening = pattern(`^(?i:` + notFound + `)[.!]*(?:$| \P{Ll})`)
 	notFoundHeading = pattern(`^.{0,300}\bPage [Nn]ot [Ff]ound[.!]*(?:$| \P{Ll})`)
 	titleBreak      = pattern(` [-|–—·•»:]+ |: `)
+
+	outageText = pattern(`(?:down for|unavailable for|offline for|under|undergoing|performing) (?:some )?(?:scheduled |routine |planned )?maintenance|` +
+		`maintenance mode|wartungsarbeiten|wartungsmodus|en maintenance|en mantenimiento|error establishing a database connection|` +
+		`critical error on this website|fatal error:|internal server error|bad gateway|gateway time-?out|service (?:temporarily )?unavailable`)
 
 	needsScripts = pattern(`(?:enable|turn on|activate) javascript|(?:requires|needs|without) javascript|javascript (?:is (?:required|disabled)|must be)|^loading\W*$`)
 )
@@ -96,6 +101,21 @@ func textSaysNotFound(text, lower string) bool {
 	return notFoundOpening().MatchString(text[:min(len(text), 120)]) ||
 		strings.Contains(lower, "page not found") && notFoundHeading().MatchString(text) ||
 		containsAny(lower, "t found", "be found", "t find", "t exist", "longer exists") && notFoundText().MatchString(lower)
+}
+
+// Outage returns a page's content if that is only the stock words of a site that is down, and else "".
+func Outage(doc *extract.Document) string {
+	const longest = 400
+	text := ""
+	for _, block := range doc.Content() {
+		if text += " " + block.Text; len(text) > longest {
+			return ""
+		}
+	}
+	if !outageText().MatchString(strings.ToLower(text)) {
+		return ""
+	}
+	return text[1:]
 }
 
 func containsAny(text string, phrases ...string) bool {

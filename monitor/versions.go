@@ -17,12 +17,6 @@ import (
 	"whatsnew/store"
 )
 
-// Comparing takes over ten times a body's size in memory, so large ones take turns.
-const (
-	largeBody      = 1 << 20
-	comparedAtOnce = 16 << 20
-)
-
 // ErrUnreadable says that a stored body gives no text under the site's present rules.
 var ErrUnreadable = errors.New("can't be read as text")
 
@@ -80,17 +74,14 @@ func (p *pass) keep(ctx context.Context, o *outcome, b *body) error {
 		return nil
 	}
 
-	if size := int64(len(b.data)); size > largeBody && b.kind != formats.PDF { // the PDF engine has its own limit
-		if err := p.m.comparing.Acquire(ctx, min(size, comparedAtOnce)); err != nil {
-			return err
-		}
-		defer p.m.comparing.Release(min(size, comparedAtOnce))
-	}
-
 	var doc *extract.Document
 	// A first visit needs no tree, and no PDF engine, unless it must find out whether the page can be read.
 	if !first || chosen || b.kind == formats.JSON || b.kind == formats.XML {
-		var err error
+		done, err := p.m.turnToCompare(ctx, b)
+		if err != nil {
+			return err
+		}
+		defer done()
 		if doc, err = p.m.document(ctx, b, p.rules); err != nil {
 			o.verdict = verdict{meaning: failed, reason: err.Error()}
 			if first && chosen && !o.start { // a selector need not fit every page of a site

@@ -164,6 +164,10 @@ func (p *pass) differ(ctx context.Context, o *outcome, old, b *body, doc *extrac
 		before = &extract.Document{} // a first version is stored unread, and may prove unreadable
 	}
 	d.Difference = compare.Versions(before, doc, o.page.Memory)
+	outage := ""
+	if d.Shrunk && !doc.Strict {
+		outage = compare.Outage(doc)
+	}
 	switch {
 	case d.Same:
 		// What the filters leave out is kept too, or taking them away would make news of it.
@@ -173,8 +177,8 @@ func (p *pass) differ(ctx context.Context, o *outcome, old, b *body, doc *extrac
 		}
 		o.after.TextHash = hash
 		return d, false
-	case d.Shrunk && !doc.Strict && compare.Outage(doc) != "":
-		o.verdict = verdict{meaning: failed, reason: "it says only: " + compare.Outage(doc)}
+	case outage != "":
+		o.verdict = verdict{meaning: failed, reason: "it says only: " + outage}
 		return d, false
 	case d.Shrunk && o.page.Doubt != store.DoubtShrunk:
 		o.verdict = verdict{meaning: shrunk, reason: "its text has shrunk to under half; the next pass will tell whether that lasts"}

@@ -61,5 +61,3 @@ func (a *app) textOptions() notify.TextOptions {
 
 // when writes a time in the configured zone.
 func (a *app) when(t time.Time) string { return t.In(a.config.Zone).Format("2006-01-02 15:04") }
-
-// count writes a number with its noun: "1 page", "1,200 pages".

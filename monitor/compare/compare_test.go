@@ -247,6 +247,12 @@ func TestShrunk(t *testing.T) {
 	}
 }
 
+func TestABuildHashOfLettersAloneIsAStamp(t *testing.T) {
+	if d := differ(t, inMain(`<p>Build {3fa9c01|deadbee}</p>`)); d.Same || len(d.News()) > 0 {
+		t.Errorf("got %+v", d.Edits)
+	}
+}
+
 func TestAnInputsLabelIsReadAsAButtons(t *testing.T) {
 	got := news(differ(t, inMain(`<form><input type="Submit" value="{Register now|Registration closed}"><input type="hidden" value="{a1|b2}"></form>`)))
 	if want := []string{"Register now → Registration closed"}; !slices.Equal(got, want) {

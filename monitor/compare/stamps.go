@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"whatsnew/monitor/extract"
+	"whatsnew/monitor/phrase"
 )
 
 // The kinds of stamp that are known by their words.
@@ -20,7 +21,7 @@ const (
 const mask = "\x01"
 
 // comparison is what makes "30 days ago" or "20 users online" a term and not a stamp.
-var comparison = pattern(`\b(?:than|least|most|within|to|from|since|before|until) $`)
+var comparison = phrase.Pattern(`\b(?:than|least|most|within|to|from|since|before|until) $`)
 
 // Steady returns a block's text with its stamps masked, for matching it with a block of another page.
 func Steady(text string) string {
@@ -32,7 +33,7 @@ func Steady(text string) string {
 // first. The block before it may be its label, as in a list of terms and values.
 func withoutStamps(text, label string) (steady, kind string) {
 	const longestRow, longestLabel = 2000, 30
-	if len(text) > longestRow || len(text) > shortLine && !strings.ContainsAny(text, "0123456789") {
+	if len(text) > longestRow || len(text) > shortLine && !phrase.HasDigit(text) {
 		return text, ""
 	}
 	if len(label) > longestLabel {
@@ -62,8 +63,8 @@ func withoutStamps(text, label string) (steady, kind string) {
 }
 
 var (
-	bareMoment = pattern(`^` + moment + `$`)
-	oddSeconds = pattern(`\d:\d\d:(?:0[1-9]|[1-4]\d|5[0-8])`)
+	bareMoment = phrase.Pattern(`^` + moment + `$`)
+	oddSeconds = phrase.Pattern(`\d:\d\d:(?:0[1-9]|[1-4]\d|5[0-8])`)
 )
 
 // isBareClock knows a date and time that stand alone, with seconds that nobody would choose.
@@ -73,10 +74,9 @@ func isBareClock(text string) bool {
 }
 
 func maskCell(text string) (steady, kind string) {
-	lower, hasDigit := lowerASCII(text), strings.ContainsAny(text, "0123456789")
+	lower, digits := lowerASCII(text), phrase.HasDigit(text)
 	for _, rule := range stampRules {
-		mayBeWords := rule.kind == Age || rule.kind == RequestID
-		if len(text) > rule.longest || !hasDigit && !mayBeWords || !slices.ContainsFunc(rule.cues, func(cue string) bool { return strings.Contains(lower, cue) }) {
+		if len(text) > rule.longest || rule.needsDigit && !digits || !phrase.ContainsAny(lower, rule.cues...) {
 			continue
 		}
 		for _, match := range slices.Backward(rule.pattern().FindAllStringSubmatchIndex(lower, -1)) {
@@ -110,7 +110,7 @@ func lowerASCII(text string) string {
 	return string(lower)
 }
 
-var settledDate = pattern(`^(?:on )?(?:` + moment + `|` + date + `|yesterday|last (?:week|month|year))$`)
+var settledDate = phrase.Pattern(`^(?:on )?(?:` + moment + `|` + date + `|yesterday|last (?:week|month|year))$`)
 
 // hasAged reports whether a relative time has given way to a date, as "6 days ago" does after a week.
 func hasAged(from, to *line) bool {
@@ -123,7 +123,7 @@ func hasAged(from, to *line) bool {
 	return opens && closes && settledDate().MatchString(lowerASCII(rest))
 }
 
-var revisionDate = pattern(`^(\W*(?:(?:this )?(?:page|site|document(?:ation)?) )?(?:was )?(?:last )?(?:updated?|modified|published|built|generated|edited)` + lead + `?)(?:` + moment + `|` + date + `)(.{0,60})$`)
+var revisionDate = phrase.Pattern(`^(\W*(?:(?:this )?(?:page|site|document(?:ation)?) )?(?:was )?(?:last )?(?:updated?|modified|published|built|generated|edited)` + lead + `?)(?:` + moment + `|` + date + `)(.{0,60})$`)
 
 // Redates reports whether an edit only gives a "last updated" line another date.
 func (e Edit) Redates() bool {

@@ -6,6 +6,7 @@ import (
 
 	"whatsnew/monitor/discover"
 	"whatsnew/monitor/extract"
+	"whatsnew/monitor/phrase"
 )
 
 // Suspicion is a reason to doubt that an HTML answer is the page that was asked for.
@@ -29,10 +30,10 @@ const (
 )
 
 var (
-	challengeTitle = pattern(`^(?:just a moment|one moment,? please|attention required|access denied|access to this page has been denied|` +
+	challengeTitle = phrase.Pattern(`^(?:just a moment|one moment,? please|attention required|access denied|access to this page has been denied|` +
 		`pardon our interruption|are you (?:a )?(?:human|robot)|(?:human|bot) verification|robot check|security check(?:point)?|vercel security checkpoint|` +
 		`ddos-guard|checking your browser.*|making sure you.re not a bot|verifying (?:that )?you are human|request rejected|client challenge|captcha)\W*(?:$|[-|–] )`)
-	challengeText = pattern(`checking (?:your browser|if the site connection is secure)|verify(?:ing)? (?:that )?you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)|` +
+	challengeText = phrase.Pattern(`checking (?:your browser|if the site connection is secure)|verify(?:ing)? (?:that )?you(?: are|'re|’re) (?:a )?(?:human|not a (?:ro)?bot)|` +
 		`enable javascript and cookies to continue|please enable js and disable any ad ?blocker|unusual traffic from your|incapsula incident id|` +
 		`(?:sure|confirm|prove) (?:that )?you(?: are|'re|’re) (?:(?:a )?human|not a (?:ro)?bot)|complete the security check to|your request is being verified`)
 
@@ -40,20 +41,20 @@ var (
 		`(?:was |is )?(?:not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist)|not found|` +
 		`seite (?:wurde )?nicht gefunden|page (?:introuvable|non trouvée)|página (?:no|não) encontrada|pagina (?:non trovata|niet gevonden)|` +
 		`страница не найдена|页面不存在|页面未找到|ページが見つかりません)`
-	notFoundTitle = pattern(`^(?:` + notFound + `|(?:error )?404(?: error)?)[.!]*$`)
-	notFoundText  = pattern(`(?:page|url) (?:that )?you(?: are|'re|’re| were)? (?:requested|looking for) ` +
+	notFoundTitle = phrase.Pattern(`^(?:` + notFound + `|(?:error )?404(?: error)?)[.!]*$`)
+	notFoundText  = phrase.Pattern(`(?:page|url) (?:that )?you(?: are|'re|’re| were)? (?:requested|looking for) ` +
 		`(?:was not found|(?:could not|couldn.t|cannot|can.t) be found|does(?: not|n.t) exist|no longer exists)|` +
 		`we (?:could not|couldn.t|cannot|can.t) find (?:the|that|this) page`)
 	// A heading is known by the capital, or the end of the text, that follows it.
-	notFoundOpening = pattern(`^(?i:` + notFound + `)[.!]*(?:$| \P{Ll})`)
-	notFoundHeading = pattern(`^.{0,300}\bPage [Nn]ot [Ff]ound[.!]*(?:$| \P{Ll})`)
-	titleBreak      = pattern(` [-|–—·•»:]+ |: `)
+	notFoundOpening = phrase.Pattern(`^(?i:` + notFound + `)[.!]*(?:$| \P{Ll})`)
+	notFoundHeading = phrase.Pattern(`^.{0,300}\bPage [Nn]ot [Ff]ound[.!]*(?:$| \P{Ll})`)
+	titleBreak      = phrase.Pattern(` [-|–—·•»:]+ |: `)
 
-	outageText = pattern(`(?:down for|unavailable for|offline for|under|undergoing|performing) (?:some )?(?:scheduled |routine |planned )?maintenance|` +
+	outageText = phrase.Pattern(`(?:down for|unavailable for|offline for|under|undergoing|performing) (?:some )?(?:scheduled |routine |planned )?maintenance|` +
 		`maintenance mode|wartungsarbeiten|wartungsmodus|en maintenance|en mantenimiento|error establishing a database connection|` +
 		`critical error on this website|fatal error:|internal server error|bad gateway|gateway time-?out|service (?:temporarily )?unavailable`)
 
-	needsScripts = pattern(`(?:enable|turn on|activate) javascript|(?:requires|needs|without) javascript|javascript (?:is (?:required|disabled)|must be)|^loading\W*$`)
+	needsScripts = phrase.Pattern(`(?:enable|turn on|activate) javascript|(?:requires|needs|without) javascript|javascript (?:is (?:required|disabled)|must be)|^loading\W*$`)
 )
 
 // Suspect says what an HTML answer looks like, if not like a page.
@@ -68,7 +69,7 @@ func Suspect(status int, header http.Header, page *discover.Page) Suspicion {
 		return Challenge
 	case brief && len(page.Links) <= 5 && (challengeTitle().MatchString(title) || !page.PasswordField && asksForProof(text)):
 		return Challenge
-	case page.PasswordField && (brief || page.TextLen <= errorText && containsAny(title, "log in", "login", "log on", "sign in", "sign-in", "anmeld", "connexion")):
+	case page.PasswordField && (brief || page.TextLen <= errorText && phrase.ContainsAny(title, "log in", "login", "log on", "sign in", "sign-in", "anmeld", "connexion")):
 		return Login
 	case status == http.StatusOK && page.TextLen <= errorText && (titleSaysNotFound(title) || brief && textSaysNotFound(page.Opening, text)):
 		return Soft404
@@ -85,12 +86,12 @@ func Suspect(status int, header http.Header, page *discover.Page) Suspicion {
 // Every page of a first visit comes this way, so a search for plain words goes before each unanchored pattern.
 
 func asksForProof(text string) bool {
-	return containsAny(text, "human", "not a ", "checking ", "enable j", "unusual traffic", "incapsula", "security check", "being verified") &&
+	return phrase.ContainsAny(text, "human", "not a ", "checking ", "enable j", "unusual traffic", "incapsula", "security check", "being verified") &&
 		challengeText().MatchString(text)
 }
 
 func titleSaysNotFound(title string) bool {
-	if !containsAny(title, "-", "|", "–", "—", "·", "•", "»", ":") {
+	if !phrase.ContainsAny(title, "-", "|", "–", "—", "·", "•", "»", ":") {
 		return notFoundTitle().MatchString(title)
 	}
 	parts := titleBreak().Split(title, -1)
@@ -100,7 +101,7 @@ func titleSaysNotFound(title string) bool {
 func textSaysNotFound(text, lower string) bool {
 	return notFoundOpening().MatchString(text[:min(len(text), 120)]) ||
 		strings.Contains(lower, "page not found") && notFoundHeading().MatchString(text) ||
-		containsAny(lower, "t found", "be found", "t find", "t exist", "longer exists") && notFoundText().MatchString(lower)
+		phrase.ContainsAny(lower, "t found", "be found", "t find", "t exist", "longer exists") && notFoundText().MatchString(lower)
 }
 
 // Outage returns a page's content if that is only the stock words of a site that is down, and else "".
@@ -116,13 +117,4 @@ func Outage(doc *extract.Document) string {
 		return ""
 	}
 	return text[1:]
-}
-
-func containsAny(text string, phrases ...string) bool {
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
 }

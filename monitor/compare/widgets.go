@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"whatsnew/monitor/extract"
+	"whatsnew/monitor/phrase"
 )
 
 // A box is an element at the page's fringe, with what its content says.
@@ -20,10 +21,10 @@ type box struct {
 }
 
 var (
-	stateOfAffairs = pattern(`\b(?:closed?s?\b.|open(?:s|ed|ing)?\b|sold|stock|(?:un)?available|cancel|postpon|delay|deadline|apply|applications?|regist|enrol|` +
+	stateOfAffairs = phrase.Pattern(`\b(?:closed?s?\b.|open(?:s|ed|ing)?\b|sold|stock|(?:un)?available|cancel|postpon|delay|deadline|apply|applications?|regist|enrol|` +
 		`book|tickets?|order|cart|basket|buy|vacanc|waiting list|withdrawn|deprecated|supersed|archived|draft|expired|out.?of.?date|warning|notice|urgent|` +
 		`important|effective|updated|ausverkauft|verfügbar|épuisé|disponible|agotado)|` + date + `|` + hour)
-	token = pattern(`^(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,24})$`)
+	token = phrase.Pattern(`^(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,24})$`)
 )
 
 func placeBoxes(doc *extract.Document, lines []line) {

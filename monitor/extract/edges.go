@@ -3,6 +3,8 @@ package extract
 import (
 	"strings"
 
+	"whatsnew/monitor/phrase"
+
 	"golang.org/x/net/html/atom"
 )
 
@@ -136,10 +138,10 @@ func isLinkBar(b *Block) bool {
 	}
 	rest := b.Text
 	for _, link := range b.Links {
-		if len(link.Text) > 30 || hasDigit(link.Text) {
+		if len(link.Text) > 30 || phrase.HasDigit(link.Text) {
 			return false
 		}
 		rest = strings.Replace(rest, link.Text, "", 1)
 	}
-	return !hasLetters(rest, 12) && !hasDigit(rest) && !strings.Contains(rest, ",") && !hasFile(b)
+	return !hasLetters(rest, 12) && !phrase.HasDigit(rest) && !strings.Contains(rest, ",") && !hasFile(b)
 }

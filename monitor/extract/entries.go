@@ -2,6 +2,8 @@ package extract
 
 import (
 	"golang.org/x/net/html/atom"
+
+	"whatsnew/monitor/phrase"
 )
 
 // An entry of a listing is at most this large.
@@ -33,7 +35,7 @@ func findEntries(doc *Document) {
 	}
 	// Flat lists put the date on a line above the entry, and archives the month or the year.
 	for i := len(doc.Blocks) - 2; i >= 0; i-- {
-		if b := &doc.Blocks[i]; b.Entry == "" && len(b.Text) < 40 && hasDigit(b.Text) && dateLine().MatchString(label(b.Text)) {
+		if b := &doc.Blocks[i]; b.Entry == "" && len(b.Text) < 40 && phrase.HasDigit(b.Text) && dateLine().MatchString(label(b.Text)) {
 			b.Entry = doc.Blocks[i+1].Entry
 		}
 	}

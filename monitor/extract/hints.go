@@ -3,6 +3,8 @@ package extract
 import (
 	"strings"
 
+	"whatsnew/monitor/phrase"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -84,11 +86,11 @@ func hintOf(n *html.Node, role, id, class string) hint {
 
 // floats reports whether an element lies over the page and not in it.
 func floats(n *html.Node, class string) bool {
-	if style := attribute(n, "style"); containsAny(style, "position:fixed", "position: fixed") || attribute(n, "aria-modal") == "true" {
+	if style := attribute(n, "style"); phrase.ContainsAny(style, "position:fixed", "position: fixed") || attribute(n, "aria-modal") == "true" {
 		return true
 	}
 	// Alone, the class "fixed" may as well be the state of a bug.
-	return strings.Contains(" "+class+" ", " fixed ") && containsAny(class, "inset-", "bottom-", "z-")
+	return strings.Contains(" "+class+" ", " fixed ") && phrase.ContainsAny(class, "inset-", "bottom-", "z-")
 }
 
 func hintOfRole(role string) hint {

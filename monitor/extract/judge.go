@@ -1,6 +1,10 @@
 package extract
 
-import "golang.org/x/net/html/atom"
+import (
+	"golang.org/x/net/html/atom"
+
+	"whatsnew/monitor/phrase"
+)
 
 // declared judges a part by its element or role.
 func (l *layout) declared(p *part) string {
@@ -33,7 +37,7 @@ func (l *layout) declared(p *part) string {
 		return l.dialog(p)
 	case isChooser:
 		// A few options are an offer (sizes, dates); many are countries or languages.
-		if p.atom != atom.Select || mentions(p.id+p.class, "lang", "locale", "theme") || p.size() > 20 && !l.any(p, func(b *Block) bool { return hasDigit(b.Text) }) {
+		if p.atom != atom.Select || mentions(p.id+p.class, "lang", "locale", "theme") || p.size() > 20 && !l.any(p, func(b *Block) bool { return phrase.HasDigit(b.Text) }) {
 			return Controls
 		}
 	case isForm:
@@ -203,7 +207,7 @@ func (l *layout) isWidget(p *part) bool {
 	if mentions(p.id+" "+p.class, "testimonial", "qotd", "quote") {
 		return true
 	}
-	figures := l.any(p, func(b *Block) bool { return len(b.Links) > 0 && hasDigit(b.Text) })
+	figures := l.any(p, func(b *Block) bool { return len(b.Links) > 0 && phrase.HasDigit(b.Text) })
 	return !figures && (p.has(holdsIdentity) || l.isLinkList(p) && !l.any(p, func(b *Block) bool { return len(b.Text) > 60 }))
 }
 
@@ -218,7 +222,7 @@ func (l *layout) isRelated(p *part) bool {
 		return true
 	}
 	entries := l.count(p, func(b *Block) bool { return b.Entry != "" })
-	others := l.count(p, func(b *Block) bool { return b.Entry == "" && (b.isProse() || hasDigit(b.Text)) })
+	others := l.count(p, func(b *Block) bool { return b.Entry == "" && (b.isProse() || phrase.HasDigit(b.Text)) })
 	if entries == 0 || others > 0 || l.any(p, hasFile) {
 		return false
 	}

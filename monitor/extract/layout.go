@@ -1,5 +1,7 @@
 package extract
 
+import "whatsnew/monitor/phrase"
+
 // A layout tells a page's content from its surroundings. It works in rounds,
 // from the surest evidence to the weakest, each measuring what the last left.
 type layout struct {
@@ -71,7 +73,7 @@ func (l *layout) survives(i int32, p *part, reason string) bool {
 		underTitle := p.start <= l.title && l.title <= i
 		return underTitle && !b.IsLink() && !b.control || b.isProse() || l.isAlarm(b)
 	case Controls:
-		return p.hint == isForm && hasDigit(b.Text) && !containsAny(b.Text, "=", "+") && b.part.hint != isChooser
+		return p.hint == isForm && phrase.HasDigit(b.Text) && !phrase.ContainsAny(b.Text, "=", "+") && b.part.hint != isChooser
 	case Outside, Banner:
 		return i == l.title || l.isAlarm(b)
 	}

@@ -1,42 +1,38 @@
 package extract
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"whatsnew/monitor/phrase"
 )
 
 // What blocks say, in English and the languages that pages most often mix with it.
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	price = pattern(`[$€£¥₹] ?\d|\d ?(?:[$€£¥₹円元]|(?:USD|EUR|GBP|CHF|kr|zł|euros?|dollars?)\b)|(?:USD|EUR|GBP|CHF) ?\d`)
+	price = phrase.Pattern(`[$€£¥₹] ?\d|\d ?(?:[$€£¥₹円元]|(?:USD|EUR|GBP|CHF|kr|zł|euros?|dollars?)\b)|(?:USD|EUR|GBP|CHF) ?\d`)
 
-	acceptance = pattern(`^(?:(?:i|yes,? i|tout|alle|alles|allen) )?(?:accept|agree|allow|reject|decline|deny|refuse|got it|ok\b|okay|understand|` +
+	acceptance = phrase.Pattern(`^(?:(?:i|yes,? i|tout|alle|alles|allen) )?(?:accept|agree|allow|reject|decline|deny|refuse|got it|ok\b|okay|understand|` +
 		`only (?:allow )?(?:necessary|essential)|akzeptier|zustimm|ablehn|einverstanden|autoriser|j.accepte|acept|rechaz|accett|aceit|akkoord|同意|接受)`)
 
-	relatedTitle = pattern(`^(?:(?:related|similar|recommended|suggested|popular|trending)(?: (?:articles|posts|stories|products|items|content|` +
+	relatedTitle = phrase.Pattern(`^(?:(?:related|similar|recommended|suggested|popular|trending)(?: (?:articles|posts|stories|products|items|content|` +
 		`reading|videos|topics|pages|news|links|now|today|this week|for you))?$|most (?:read|popular|viewed|shared|commented)|` +
 		`you (?:may|might) (?:also )?(?:like|enjoy|be interested)|(?:customers|people|readers) (?:also|who) |frequently bought|recently viewed|` +
 		`(?:read|up) next$|(?:keep|continue) reading$|more (?:from|like this|to read|to explore)|random (?:posts?|articles?|pages?)|` +
 		`ähnliche |das könnte|meistgelesen|(?:à|a) lire aussi|articles (?:similaires|liés|connexes)|vous aimerez|les plus lus|` +
 		`también te|artículos relacionados|lo más leído|相关(?:文章|推荐)|猜你喜欢|関連記事)`)
 
-	warning = pattern(`\b(?:(?:is|are|be|remains?|temporarily|now) closed|closures?|outage|(?:scheduled|planned|for) maintenance|evacuat|product recall|` +
+	warning = phrase.Pattern(`\b(?:(?:is|are|be|remains?|temporarily|now) closed|closures?|outage|(?:scheduled|planned|for) maintenance|evacuat|product recall|` +
 		`(?:is|are|been) (?:cancell?ed|postponed|suspended)|disruptions?\b|geschlossen|störung|fermeture|cerrad[oa])`)
 
-	stepLabel = pattern(`^(?:next|prev|previous)(?: (?:page|post|article|chapter|section|topic|story))?$`)
+	stepLabel = phrase.Pattern(`^(?:next|prev|previous)(?: (?:page|post|article|chapter|section|topic|story))?$`)
 
-	dateLine = pattern(`^(?:\pL+,? )?(?:(?:\d\d?(?:st|nd|rd|th|\.)? )?\pL{3,9}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?)?(?:19|20)\d\d$|^\d{4}-\d\d(?:-\d\d)?$|^\d\d?[./]\d\d?[./]\d{2,4}$`)
+	dateLine = phrase.Pattern(`^(?:\pL+,? )?(?:(?:\d\d?(?:st|nd|rd|th|\.)? )?\pL{3,9}\.? (?:\d\d?(?:st|nd|rd|th)?,? )?)?(?:19|20)\d\d$|^\d{4}-\d\d(?:-\d\d)?$|^\d\d?[./]\d\d?[./]\d{2,4}$`)
 
-	rotatingTitle = pattern(`^(?:(?:quote|tip|fact|thought|joke|word) of the (?:day|moment)|random (?:quote|fact|tip)|did you know$)`)
+	rotatingTitle = phrase.Pattern(`^(?:(?:quote|tip|fact|thought|joke|word) of the (?:day|moment)|random (?:quote|fact|tip)|did you know$)`)
 
-	widgetLine = pattern(`^(?:(?:was|is) this (?:page |article |answer |information )?(?:helpful|useful)|did this (?:page |article )?(?:help|answer)|` +
+	widgetLine = phrase.Pattern(`^(?:(?:was|is) this (?:page |article |answer |information )?(?:helpful|useful)|did this (?:page |article )?(?:help|answer)|` +
 		`\d+ (?:out )?of \d+ (?:people |users )?found this|thanks?(?: you)? for (?:your|the) feedback|` +
 		`thank you! your submission has been received|oops! something went wrong while submitting|` +
 		`this site is protected by (?:re|h)captcha|(?:advertisement|sponsored|anzeige|publicité|publicidad|loading|table of contents|on this page|in this article|share(?: this(?: \pL+)?)?)$)`)
@@ -52,7 +48,7 @@ func label(text string) string {
 
 // HasPrice reports whether text names an amount of money.
 func HasPrice(text string) bool {
-	return hasDigit(text) && containsAny(text, "$", "€", "£", "¥", "₹", "円", "元", "USD", "EUR", "GBP", "CHF", "kr", "zł", "euro", "dollar") &&
+	return phrase.HasDigit(text) && phrase.ContainsAny(text, "$", "€", "£", "¥", "₹", "円", "元", "USD", "EUR", "GBP", "CHF", "kr", "zł", "euro", "dollar") &&
 		price().MatchString(text)
 }
 
@@ -112,21 +108,21 @@ func isStep(b *Block) bool {
 		return false
 	}
 	if before, _, _ := strings.Cut(b.Text, b.Links[0].Text); stepLabel().MatchString(label(before)) {
-		return b.unlinked() <= 30 && !hasDigit(b.Links[0].Text) // "Next: 3 March" is news
+		return b.unlinked() <= 30 && !phrase.HasDigit(b.Links[0].Text) // "Next: 3 March" is news
 	}
 	return slices.ContainsFunc(b.Links, func(link Link) bool { return stepLabel().MatchString(label(link.Text)) })
 }
 
 // isPager knows "Page 2 of 9" and "« 1 2 3 Next »".
 func isPager(b *Block) bool {
-	if len(b.Text) > 120 || strings.Contains(b.Text, CellBreak) && !b.IsLink() || !hasDigit(b.Text) {
+	if len(b.Text) > 120 || strings.Contains(b.Text, CellBreak) && !b.IsLink() || !phrase.HasDigit(b.Text) {
 		return false
 	}
 	if withoutNumbers(label(b.Text)) == "page # of #" {
 		return true
 	}
 	for _, link := range b.Links {
-		if hasDigit(link.Text) && (len(link.Text) > 3 || strings.Contains(link.Text, ".")) {
+		if phrase.HasDigit(link.Text) && (len(link.Text) > 3 || strings.Contains(link.Text, ".")) {
 			return false
 		}
 	}

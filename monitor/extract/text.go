@@ -1,10 +1,11 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"whatsnew/monitor/phrase"
 
 	"golang.org/x/net/html"
 	"golang.org/x/text/unicode/norm"
@@ -91,15 +92,9 @@ func withoutNumbers(text string) string {
 	return string(out)
 }
 
-func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
-
 // mentions reports whether text, in lower case, holds one of the phrases.
 func mentions(text string, phrases ...string) bool {
-	return containsAny(strings.ToLower(text), phrases...)
-}
-
-func containsAny(text string, phrases ...string) bool {
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	return phrase.ContainsAny(strings.ToLower(text), phrases...)
 }
 
 // hasLetters reports whether text holds at least n letters.

@@ -1,25 +1,19 @@
 package settle
 
 import (
-	"regexp"
-	"sync"
-
 	"whatsnew/monitor/extract"
+	"whatsnew/monitor/phrase"
 	"whatsnew/monitor/scope"
 )
 
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	numbers    = pattern(`\d(?:[\d.,]*\d)?`)
-	entryCount = pattern(`^\D{1,60}(?:\d{4} ?)?(?:\(\d+\)|\[\d+\]| \d+)$`)
-	listCount  = pattern(`(?i)^\D{0,40}(?:\d+ ?(?:[-–]|to) ?\d+ of |\d+ of )?\d[\d,]* (?:posts?|articles?|results?|entries|items?|products?|pages?|topics?|docs?)\b\D{0,40}$|` +
+	numbers    = phrase.Pattern(`\d(?:[\d.,]*\d)?`)
+	entryCount = phrase.Pattern(`^\D{1,60}(?:\d{4} ?)?(?:\(\d+\)|\[\d+\]| \d+)$`)
+	listCount  = phrase.Pattern(`(?i)^\D{0,40}(?:\d+ ?(?:[-–]|to) ?\d+ of |\d+ of )?\d[\d,]* (?:posts?|articles?|results?|entries|items?|products?|pages?|topics?|docs?)\b\D{0,40}$|` +
 		`^(?:showing|displaying) \D{0,12}\d+ ?(?:[-–]|to) ?\d+ of [\d,]+$`)
 
-	paged   = pattern(`(?i)(?:[/_-]page[/_-]?|[?&](?:page|paged|pg|start|offset)=)\d+(?:/|/index\.html|\.html|&.*)?$`)
-	archive = pattern(`(?i)/(?:tags?|categor(?:y|ies)|authors?)/[^/]+/?(?:index\.html)?$|/(?:19|20)\d\d(?:/\d\d){0,2}/?(?:index\.html)?$`)
+	paged   = phrase.Pattern(`(?i)(?:[/_-]page[/_-]?|[?&](?:page|paged|pg|start|offset)=)\d+(?:/|/index\.html|\.html|&.*)?$`)
+	archive = phrase.Pattern(`(?i)/(?:tags?|categor(?:y|ies)|authors?)/[^/]+/?(?:index\.html)?$|/(?:19|20)\d\d(?:/\d\d){0,2}/?(?:index\.html)?$`)
 )
 
 func differInNumbers(a, b string) bool {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html/template"
 	"reflect"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/monitor/phrase"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
@@ -107,11 +107,11 @@ func sentence(message string) string {
 	return strings.TrimSuffix(message, ".") + "."
 }
 
-var backquoted = regexp.MustCompile("`([^`]+)`")
+var backquoted = phrase.Pattern("`([^`]+)`")
 
 // prose shows a message with what it has in backquotes as code.
 func prose(message string) template.HTML {
-	return template.HTML(backquoted.ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
+	return template.HTML(backquoted().ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
 }
 
 // lines returns a key's value as a form shows it: a list has an item a line.

@@ -7,6 +7,8 @@ import (
 
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/fetch"
+	"whatsnew/monitor/login"
+	"whatsnew/monitor/render"
 	"whatsnew/monitor/schedule"
 	"whatsnew/monitor/scope"
 )
@@ -32,8 +34,12 @@ type Site struct {
 	FailAfter    int
 	IgnoreRobots bool
 
-	Render  bool
-	WaitFor string // a CSS selector that a rendered page must come to match
+	Render     bool
+	WaitFor    string        // a CSS selector that a rendered page must come to match
+	Steps      []render.Step // run on the start page before it is read
+	Screenshot bool
+
+	Login login.Settings // with an empty URL, the site has none
 
 	Keep      time.Duration // 0 is forever
 	KeepMinor int

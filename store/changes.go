@@ -31,13 +31,6 @@ func Kinds() []Kind {
 // IsHealth reports whether the kind is news of the watching itself, not of a page.
 func (k Kind) IsHealth() bool { return k == KindFailing || k == KindRecovered || k == KindNotice }
 
-// Edit is one block of text that was added, removed or altered.
-type Edit struct {
-	Heading string `json:"heading,omitempty"` // of its section
-	Old     string `json:"old,omitempty"`
-	New     string `json:"new,omitempty"`
-}
-
 // Change is one piece of news. It never alters once it is stored.
 type Change struct {
 	ID          int64
@@ -52,6 +45,9 @@ type Change struct {
 	DetectedAt  time.Time
 	Edits       []Edit // capped; for a new page, its opening
 	Truncated   bool
+	MoreEdits   int      // how many edits the cap left out
+	NoIndex     bool     // its page says noindex, so it is not for the public
+	Value       *Value   // only where it changed
 	FromURL     string   // moved
 	Reason      string   // failing, recovered, notice; for a page, a remark such as "compared by hash"
 	Pages       int      // sitewide, failing, recovered: how many pages
@@ -80,30 +76,33 @@ func (c Change) Blocks() (added, removed []string) {
 func (c Change) MarshalJSON() ([]byte, error) {
 	added, removed := c.Blocks()
 	return json.Marshal(struct {
-		ID         int64     `json:"id"`
-		Kind       Kind      `json:"kind"`
-		Site       string    `json:"site"`
-		URL        string    `json:"url"`
-		Title      string    `json:"title"`
-		DetectedAt time.Time `json:"detected_at"`
-		Added      []string  `json:"added"`
-		Removed    []string  `json:"removed"`
-		Truncated  bool      `json:"truncated,omitempty"`
-		FromURL    string    `json:"from_url,omitempty"`
-		Reason     string    `json:"reason,omitempty"`
-		Pages      int       `json:"pages,omitempty"`
-		URLs       []string  `json:"urls,omitempty"`
-	}{c.ID, c.Kind, c.Site, c.URL, c.Title, c.DetectedAt.UTC(), added, removed, c.Truncated, c.FromURL, c.Reason, c.Pages, c.URLs})
+		ID         int64        `json:"id"`
+		Kind       Kind         `json:"kind"`
+		Site       string       `json:"site"`
+		URL        string       `json:"url"`
+		Title      string       `json:"title"`
+		DetectedAt time.Time    `json:"detected_at"`
+		Added      []string     `json:"added"`
+		Removed    []string     `json:"removed"`
+		Edits      []publicEdit `json:"edits"`
+		Value      *Value       `json:"value,omitempty"`
+		Truncated  bool         `json:"truncated,omitempty"`
+		FromURL    string       `json:"from_url,omitempty"`
+		Reason     string       `json:"reason,omitempty"`
+		Pages      int          `json:"pages,omitempty"`
+		URLs       []string     `json:"urls,omitempty"`
+	}{c.ID, c.Kind, c.Site, c.URL, c.Title, c.DetectedAt.UTC(), added, removed, publicEdits(c.Edits), c.Value,
+		c.Truncated, c.FromURL, c.Reason, c.Pages, c.URLs})
 }
 
 // selectChanges reads what scanChange takes, from changes c joined to sites s.
 const selectChanges = `SELECT c.id, c.kind, c.site_id, s.name, c.page_id, c.from_version, c.to_version, c.url, c.title,
-	c.detected_at, c.edits, c.truncated, c.from_url, c.reason, c.pages, c.urls
+	c.detected_at, c.edits, c.truncated, c.from_url, c.reason, c.pages, c.urls, c.value, c.more_edits, c.noindex
 	FROM changes c JOIN sites s ON s.id = c.site_id `
 
 func scanChange(row pgx.CollectableRow) (c Change, err error) {
 	err = row.Scan(&c.ID, &c.Kind, &c.SiteID, &c.Site, &c.PageID, &c.FromVersion, &c.ToVersion, &c.URL, &c.Title,
-		&c.DetectedAt, &c.Edits, &c.Truncated, &c.FromURL, &c.Reason, &c.Pages, &c.URLs)
+		&c.DetectedAt, &c.Edits, &c.Truncated, &c.FromURL, &c.Reason, &c.Pages, &c.URLs, &c.Value, &c.MoreEdits, &c.NoIndex)
 	return c, err
 }
 

@@ -54,11 +54,12 @@ func (s *Store) Passages(ctx context.Context, siteID int64, since time.Time) ([]
 
 // Settlement turns pending differences into changes.
 type Settlement struct {
-	At      time.Time
-	Settled []int64   // the pending differences that it ends
-	Demoted []Version // versions found to be minor after all, with the reason
-	Changes []Change
-	Minor   int // differences held back since the last settlement
+	At       time.Time
+	Settled  []int64   // the pending differences that it ends
+	Demoted  []Version // versions found to be minor after all, with the reason
+	Changes  []Change
+	Minor    int      // differences held back since the last settlement
+	Mentions []string // a few lines that name them
 }
 
 func (t *Settlement) write(ctx context.Context, tx pgx.Tx, pass *Pass) error {
@@ -70,8 +71,9 @@ func (t *Settlement) write(ctx context.Context, tx pgx.Tx, pass *Pass) error {
 	for _, v := range t.Demoted {
 		batch.Queue(`UPDATE versions SET minor = $3 WHERE page_id = $1 AND number = $2`, v.PageID, v.Number, v.Minor)
 	}
-	batch.Queue(`INSERT INTO settlements (site_id, pass, settled_at, changes, minor) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
-		pass.SiteID, pass.Number, t.At, len(t.Changes), t.Minor).QueryRow(func(row pgx.Row) error { return row.Scan(&id) })
+	batch.Queue(`INSERT INTO settlements (site_id, pass, settled_at, changes, minor, mentions)
+		VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
+		pass.SiteID, pass.Number, t.At, len(t.Changes), t.Minor, t.Mentions).QueryRow(func(row pgx.Row) error { return row.Scan(&id) })
 	if len(t.Changes) > 0 {
 		queueOwed(&batch, pass.SiteID)
 	}
@@ -79,8 +81,8 @@ func (t *Settlement) write(ctx context.Context, tx pgx.Tx, pass *Pass) error {
 		return err
 	}
 	return copyRows(ctx, tx, "changes", `settlement_id, site_id, page_id, detected_at, from_version, to_version, pages,
-		truncated, kind, url, title, from_url, reason, urls, edits, whole_text`, t.Changes, func(c Change) []any {
+		truncated, kind, url, title, from_url, reason, urls, edits, whole_text, value, more_edits, noindex`, t.Changes, func(c Change) []any {
 		return []any{id, pass.SiteID, c.PageID, c.DetectedAt, c.FromVersion, c.ToVersion, c.Pages,
-			c.Truncated, string(c.Kind), c.URL, c.Title, c.FromURL, c.Reason, c.URLs, c.Edits, c.WholeText}
+			c.Truncated, string(c.Kind), c.URL, c.Title, c.FromURL, c.Reason, c.URLs, c.Edits, c.WholeText, c.Value, c.MoreEdits, c.NoIndex}
 	})
 }

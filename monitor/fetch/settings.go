@@ -15,6 +15,9 @@ type Settings struct {
 	MaxSize      int64         // bytes, after decompression
 	AllowPrivate bool
 
+	Method string      // of the request for the start page: "" or GET, or POST
+	Body   secret.Text // of a POST
+
 	// Credentials go only to the origin of the site's URL and its https upgrade.
 	Headers  map[string]secret.Text
 	Username string

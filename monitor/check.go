@@ -17,9 +17,10 @@ const (
 
 // Report is what a round of passes found.
 type Report struct {
-	Passes  map[int64]store.Pass // by site
-	Changes []store.Change
-	Minor   int // differences held back
+	Passes   map[int64]store.Pass // by site
+	Changes  []store.Change
+	Minor    int      // differences held back
+	Mentions []string // a few lines that name them
 }
 
 // Check gives each site one pass now. A pass that is under way, here or in a daemon,
@@ -64,7 +65,8 @@ func (m *Monitor) Check(ctx context.Context, sites []*Site) (*Report, error) {
 		return nil, err
 	}
 	siteIDs, numbers := passNumbers(all)
-	report.Changes, report.Minor, err = m.store.ChangesOfPasses(ctx, siteIDs, numbers)
+	changes, minor, err := m.store.ChangesOfPasses(ctx, siteIDs, numbers)
+	report.Changes, report.Minor, report.Mentions = changes, minor.Count, minor.Mentions
 	return report, err
 }
 

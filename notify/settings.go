@@ -29,7 +29,8 @@ type Subscription struct {
 	Sites    []string          // names; none: all
 	Kinds    []store.Kind      // none: all
 	Keywords []string
-	NoHealth bool // `health: false`
+	When     []Condition // any of them must hold; none: no condition
+	NoHealth bool        // `health: false`
 }
 
 // Key identifies the subscription: no two in a file may have the same. It is the name,

@@ -87,12 +87,13 @@ func (c Change) MarshalJSON() ([]byte, error) {
 		Edits      []publicEdit `json:"edits"`
 		Value      *Value       `json:"value,omitempty"`
 		Truncated  bool         `json:"truncated,omitempty"`
+		MoreEdits  int          `json:"more_edits,omitempty"`
 		FromURL    string       `json:"from_url,omitempty"`
 		Reason     string       `json:"reason,omitempty"`
 		Pages      int          `json:"pages,omitempty"`
 		URLs       []string     `json:"urls,omitempty"`
 	}{c.ID, c.Kind, c.Site, c.URL, c.Title, c.DetectedAt.UTC(), added, removed, publicEdits(c.Edits), c.Value,
-		c.Truncated, c.FromURL, c.Reason, c.Pages, c.URLs})
+		c.Truncated, c.MoreEdits, c.FromURL, c.Reason, c.Pages, c.URLs})
 }
 
 // selectChanges reads what scanChange takes, from changes c joined to sites s.
@@ -106,15 +107,30 @@ func scanChange(row pgx.CollectableRow) (c Change, err error) {
 	return c, err
 }
 
+// Minor sums up the differences that were held back.
+type Minor struct {
+	Count    int
+	Mentions []string // lines that name some of them, oldest first, each once
+}
+
+// minorOf sums up the settlements in a table named picked, as the fields of Minor.
+const minorOf = `(SELECT coalesce(sum(minor), 0) FROM picked),
+	ARRAY(SELECT line FROM picked, unnest(mentions) WITH ORDINALITY AS m (line, n) GROUP BY line ORDER BY min(id), min(n))`
+
 // ChangesOfPasses returns the changes that pass numbers[i] of each site siteIDs[i] found,
-// oldest first, and how many minor differences they held back.
-func (s *Store) ChangesOfPasses(ctx context.Context, siteIDs []int64, numbers []int) (changes []Change, minor int, err error) {
-	var settlements []int64
-	err = s.pool.QueryRow(ctx, `SELECT array_agg(id), coalesce(sum(minor), 0) FROM settlements
-		JOIN unnest($1::bigint[], $2::integer[]) AS wanted (site_id, pass) USING (site_id, pass)`, siteIDs, numbers).Scan(&settlements, &minor)
-	if err == nil && settlements != nil {
-		changes, err = all(ctx, s, scanChange, selectChanges+`WHERE c.settlement_id = ANY ($1) ORDER BY c.id`, settlements)
+// oldest first, and the minor differences that they held back.
+func (s *Store) ChangesOfPasses(ctx context.Context, siteIDs []int64, numbers []int) ([]Change, Minor, error) {
+	var (
+		settlements []int64
+		minor       Minor
+	)
+	err := s.pool.QueryRow(ctx, `WITH picked AS (SELECT id, minor, mentions FROM settlements
+			JOIN unnest($1::bigint[], $2::integer[]) AS wanted (site_id, pass) USING (site_id, pass))
+		SELECT ARRAY(SELECT id FROM picked), `+minorOf, siteIDs, numbers).Scan(&settlements, &minor.Count, &minor.Mentions)
+	if err != nil || len(settlements) == 0 {
+		return nil, minor, err
 	}
+	changes, err := all(ctx, s, scanChange, selectChanges+`WHERE c.settlement_id = ANY ($1) ORDER BY c.id`, settlements)
 	return changes, minor, err
 }
 

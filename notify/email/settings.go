@@ -43,8 +43,19 @@ type Settings struct {
 	CAFile   string // certificates to trust besides the system's
 	Username string
 	Password secret.Text
+	OAuth    OAuth         // takes the place of Password if it has a TokenURL
+	HELO     string        // the name to greet the server with; "": one is found
 	From     string        // an address, with or without a display name
 	MinGap   time.Duration // between the daemon's unscheduled mails to one address
+}
+
+// OAuth is `smtp.oauth`: how to get the access tokens with which Username signs in by XOAUTH2.
+type OAuth struct {
+	TokenURL     string
+	ClientID     string
+	ClientSecret secret.Text
+	RefreshToken secret.Text // "": the client's own credentials are the grant
+	Scopes       []string    // none: Microsoft 365's for a client's own credentials, else those granted
 }
 
 // ParseAddress reads one address, with or without a display name.

@@ -50,7 +50,11 @@ func TestPayloadFitsThePublishedSchema(t *testing.T) {
 	}
 	const page = "https://example.org/a"
 	err := validate(append(digest.Sample(time.Now()),
-		store.Change{Kind: store.KindChanged, URL: page, Truncated: true},
+		store.Change{Kind: store.KindChanged, URL: page, Truncated: true, MoreEdits: 4, Value: &store.Value{From: 49, To: 39.5, Currency: "EUR"}},
+		store.Change{Kind: store.KindChanged, URL: page, Edits: []store.Edit{{
+			Heading: "Prices", Row: "B-150", Old: "B-150 | 7.44", New: "B-150 | 77.77",
+			Cells: []store.Cell{{Column: "Item", Old: "B-150", New: "B-150"}, {Column: "Wholesale", Old: "7.44", New: "77.77"}},
+		}}},
 		store.Change{Kind: store.KindMoved, URL: page, FromURL: page + "0"},
 		store.Change{Kind: store.KindSitewide, URL: page, Pages: 12, URLs: []string{page}, Edits: []store.Edit{{Old: "4.1", New: "4.2"}}},
 		store.Change{Kind: store.KindFailing, URL: page, Reason: "HTTP 503", Pages: 1, URLs: []string{page}},

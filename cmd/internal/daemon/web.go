@@ -12,8 +12,8 @@ import (
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/search"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web"
-	"whatsnew/cmd/internal/web/backend"
 	"whatsnew/monitor"
 )
 
@@ -22,7 +22,7 @@ func (d *daemon) listen(ctx context.Context) (serve func() error, err error) {
 	if d.Config.Web.Listen == "" {
 		return func() error { return nil }, nil
 	}
-	parts := &backend.Backend{Store: d.Store, Catalog: d.catalog, Monitor: d.monitor, Notifier: d.notifier, Index: d.index, Log: d.Log}
+	parts := service.New(service.Parts{Store: d.Store, Catalog: d.catalog, Monitor: d.monitor, Notifier: d.notifier, Index: d.index, Log: d.Log})
 	handler, err := web.New(ctx, parts, d.totals, d.health)
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ func TestOnlyTheTokenGetsIn(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, nil)
 	fill := strings.NewReplacer("{id}", "1", "{site}", "1", "{version}", "1")
-	for _, route := range append(api.New(f.Backend, nil).Routes(), api.Route{Method: "GET", Path: "/unknown"}) {
+	for _, route := range append(api.New(f.Service, nil).Routes(), api.Route{Method: "GET", Path: "/unknown"}) {
 		path := api.Prefix + fill.Replace(route.Path)
 		f.ask(route.Method, path, "").is(401, "whatsnew token")
 		f.ask(route.Method, path, "", "Authorization", "Bearer wrong").is(401)

@@ -85,7 +85,7 @@ func TestEveryOperationKeepsToTheDocument(t *testing.T) {
 	f.same("sent again", len(hook.Posts())-posts, "1")
 
 	var served []string
-	for _, route := range api.New(f.Backend, nil).Routes() {
+	for _, route := range api.New(f.Service, nil).Routes() {
 		served = append(served, route.Method+" "+route.Path)
 		if !c.succeeded[route.Method+" "+route.Path] {
 			t.Errorf("%s %s was not tried", route.Method, route.Path)

@@ -13,8 +13,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/gorilla/feeds"
 
+	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web/access"
-	"whatsnew/cmd/internal/web/backend"
 	"whatsnew/cmd/internal/web/ui"
 	"whatsnew/store"
 )
@@ -39,25 +39,25 @@ func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
 }
 
 // feedChanges returns the changes that were asked for, of the sites that the asker may see.
-func (s *Server) feedChanges(r *http.Request) (backend.List[store.Change], error) {
+func (s *Server) feedChanges(r *http.Request) (service.List[store.Change], error) {
 	query := r.URL.Query()
 	query.Set("limit", cmp.Or(query.Get("limit"), feedEntries))
 	names, key := query["site"], query.Get("key")
 	if key != "" {
 		if !s.gate.OpensFeed(key, "") && (len(names) != 1 || !s.gate.OpensFeed(key, names[0])) {
-			return backend.List[store.Change]{}, backend.Refuse(http.StatusForbidden, "this feed link is not valid; it ends when the token is changed or its site is renamed")
+			return service.List[store.Change]{}, service.Refuse(http.StatusForbidden, "this feed link is not valid; it ends when the token is changed or its site is renamed")
 		}
-		return s.Changes(r.Context(), query)
+		return s.Changes.List(r.Context(), query)
 	}
 	if err := s.gate.Admit(r); err == nil {
-		return s.Changes(r.Context(), query)
+		return s.Changes.List(r.Context(), query)
 	} else if !errors.Is(err, access.ErrNoToken) {
-		return backend.List[store.Change]{}, err
+		return service.List[store.Change]{}, err
 	}
 
 	public, err := s.Store.PublicSites(r.Context())
 	if err != nil {
-		return backend.List[store.Change]{}, err
+		return service.List[store.Change]{}, err
 	}
 	ids := []int64{}
 	for _, site := range public {
@@ -66,12 +66,12 @@ func (s *Server) feedChanges(r *http.Request) (backend.List[store.Change], error
 		}
 	}
 	if len(ids) == 0 && len(names) > 0 { // the same whether or not there is such a site
-		return backend.List[store.Change]{}, backend.Refuse(http.StatusNotFound, "there is no public site of that name")
+		return service.List[store.Change]{}, service.Refuse(http.StatusNotFound, "there is no public site of that name")
 	}
-	return s.ChangesOf(r.Context(), ids, query)
+	return s.Changes.ListOf(r.Context(), ids, query)
 }
 
-func (s *Server) atom(r *http.Request, changes backend.List[store.Change]) (string, error) {
+func (s *Server) atom(r *http.Request, changes service.List[store.Change]) (string, error) {
 	query := r.URL.Query()
 	filter := url.Values{"site": query["site"], "kind": query["kind"]}
 	feed := &feeds.AtomFeed{

@@ -20,7 +20,7 @@ import (
 	"whatsnew/cmd/internal/config"
 	"whatsnew/cmd/internal/rig"
 	"whatsnew/cmd/internal/search"
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor"
 	"whatsnew/notify"
 	"whatsnew/store"
@@ -32,7 +32,7 @@ const token = "a-token-that-is-long-enough-not-to-be-guessed"
 // fixture is the web server with all that a daemon has but the scheduler: a test says
 // when passes, deliveries and indexing happen.
 type fixture struct {
-	*backend.Backend
+	*service.Service
 	t        testing.TB
 	database string
 	url      string // of the server
@@ -54,7 +54,7 @@ func newFixture(t testing.TB, keys rig.Keys) *fixture {
 	f.must(err)
 	t.Cleanup(st.Close)
 	totals := NewTotals()
-	f.Backend = &backend.Backend{Store: st, Log: log, Notifier: notify.New(st, cfg.Notify, log)}
+	f.Service = &service.Service{Parts: service.Parts{Store: st, Log: log, Notifier: notify.New(st, cfg.Notify, log)}}
 	t.Cleanup(f.Notifier.Close)
 	f.Monitor = monitor.New(st, monitor.Options{Log: log, Finished: func(_ *monitor.Site, pass store.Pass) { totals.Add(pass) }})
 	t.Cleanup(f.Monitor.Close)
@@ -62,7 +62,8 @@ func newFixture(t testing.TB, keys rig.Keys) *fixture {
 	f.Catalog, err = catalog.Open(t.Context(), st, cfg, log)
 	f.must(err)
 	f.must(f.Notifier.Register(t.Context(), f.Catalog.IDs()))
-	f.handler, err = New(t.Context(), f.Backend, totals, func() error { return st.Ping(t.Context()) })
+	f.Service = service.New(f.Parts)
+	f.handler, err = New(t.Context(), f.Service, totals, func() error { return st.Ping(t.Context()) })
 	f.must(err)
 	server.Config.Handler = f.handler
 	server.Start()

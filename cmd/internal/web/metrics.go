@@ -96,7 +96,7 @@ func (g *gauges) gauge(name, help string, labels ...string) func(value float64, 
 
 // state reads from the database how sites and deliveries stand, which all daemons on it agree on.
 func (s *Server) state(ctx context.Context) (g gauges, err error) {
-	sites, err := s.AllSites(ctx)
+	sites, err := s.Sites.All(ctx)
 	if err != nil {
 		return nil, err
 	}

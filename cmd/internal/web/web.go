@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web/access"
 	"whatsnew/cmd/internal/web/api"
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/web/reply"
 	"whatsnew/cmd/internal/web/ui"
 	"whatsnew/monitor/scope"
 )
@@ -22,7 +23,7 @@ const contentSecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'se
 
 // Server answers every request. It is safe for concurrent use.
 type Server struct {
-	*backend.Backend
+	*service.Service
 	gate  *access.Gate
 	api   *api.API
 	pages *ui.UI
@@ -30,12 +31,12 @@ type Server struct {
 }
 
 // New returns the server. health says what keeps the daemon from working, if anything does.
-func New(ctx context.Context, b *backend.Backend, totals *Totals, health func() error) (*Server, error) {
+func New(ctx context.Context, b *service.Service, totals *Totals, health func() error) (*Server, error) {
 	gate, err := access.NewGate(ctx, b.Store, func() string { return b.Catalog.Config().Web.Token.Reveal() })
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Backend: b, gate: gate, api: api.New(b, gate), mux: http.NewServeMux()}
+	s := &Server{Service: b, gate: gate, api: api.New(b, gate), mux: http.NewServeMux()}
 	s.pages = ui.New(b, gate, s.mux)
 	s.mux.Handle("/api/", s.api)
 	s.mux.HandleFunc("GET /feed.atom", s.feed)
@@ -54,12 +55,12 @@ func New(ctx context.Context, b *backend.Backend, totals *Totals, health func() 
 }
 
 func plain(w http.ResponseWriter, status int, text string) {
-	backend.WriteStatus(w, "text/plain; charset=utf-8", status)
+	reply.WriteStatus(w, "text/plain; charset=utf-8", status)
 	_, _ = w.Write([]byte(text + "\n")) // the client has gone
 }
 
 func (s *Server) failPlainly(w http.ResponseWriter, r *http.Request, err error) {
-	status, message := s.Explain(r, err)
+	status, message := reply.Explain(s.Log, r, err)
 	plain(w, status, message)
 }
 
@@ -117,8 +118,8 @@ func (s *Server) vet(r *http.Request) error {
 	for _, values := range query {
 		texts = append(texts, values...)
 	}
-	if err != nil || slices.ContainsFunc(texts, func(text string) bool { return !backend.IsText(text) }) {
-		return backend.Refuse(http.StatusBadRequest, "the address is not percent-encoded UTF-8 text")
+	if err != nil || slices.ContainsFunc(texts, func(text string) bool { return !service.IsText(text) }) {
+		return service.Refuse(http.StatusBadRequest, "the address is not percent-encoded UTF-8 text")
 	}
 	// Webmail posts one-click unsubscribes from its own origin, and they rest on no cookie.
 	// A proxy may have replaced Host, so base_url says what our own origin is.
@@ -126,7 +127,7 @@ func (s *Server) vet(r *http.Request) error {
 		return nil
 	}
 	if http.NewCrossOriginProtection().Check(r) != nil {
-		return backend.Refuse(http.StatusForbidden,
+		return service.Refuse(http.StatusForbidden,
 			"this request came from another site's page; if whatsnew is behind a proxy, set web.base_url to its public address")
 	}
 	return nil

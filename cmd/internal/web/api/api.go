@@ -12,8 +12,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web/access"
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/web/reply"
 )
 
 // Prefix is the path under which the API lives.
@@ -41,14 +42,14 @@ type selfServing func(http.ResponseWriter) error
 
 // API is the handler of everything under /api/.
 type API struct {
-	*backend.Backend
+	*service.Service
 	gate *access.Gate
 	mux  *http.ServeMux
 }
 
 // New returns the API.
-func New(b *backend.Backend, gate *access.Gate) *API {
-	a := &API{Backend: b, gate: gate, mux: http.NewServeMux()}
+func New(b *service.Service, gate *access.Gate) *API {
+	a := &API{Service: b, gate: gate, mux: http.NewServeMux()}
 	allowed := map[string][]string{}
 	for _, route := range a.Routes() {
 		a.mux.Handle(route.Method+" "+Prefix+route.Path, a.handler(route))
@@ -58,11 +59,11 @@ func New(b *backend.Backend, gate *access.Gate) *API {
 		list := strings.Join(slices.Sorted(slices.Values(methods)), ", ")
 		a.mux.HandleFunc(Prefix+path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Allow", list)
-			a.Fail(w, r, backend.Refuse(http.StatusMethodNotAllowed, "this address takes %s", list))
+			a.Fail(w, r, service.Refuse(http.StatusMethodNotAllowed, "this address takes %s", list))
 		})
 	}
 	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		a.Fail(w, r, backend.Refuse(http.StatusNotFound, "there is no such operation; %s/openapi.json lists them", Prefix))
+		a.Fail(w, r, service.Refuse(http.StatusNotFound, "there is no such operation; %s/openapi.json lists them", Prefix))
 	})
 	return a
 }
@@ -96,17 +97,17 @@ func (a *API) handler(route Route) http.HandlerFunc {
 
 // Fail answers with an error.
 func (a *API) Fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, message := a.Explain(r, err)
+	status, message := reply.Explain(a.Log, r, err)
 	send(w, status, map[string]string{"error": message})
 }
 
 func send(w http.ResponseWriter, status int, value any) {
-	backend.WriteStatus(w, "application/json", status)
+	reply.WriteStatus(w, "application/json", status)
 	_ = json.NewEncoder(w).Encode(value) // the client has gone
 }
 
 // listed gives a page of a list under a name, with the cursor of the next or null.
-func listed[T any](name string, list backend.List[T]) map[string]any {
+func listed[T any](name string, list service.List[T]) map[string]any {
 	answer := map[string]any{name: append([]T{}, list.Items...), "next": nil}
 	if list.Next != "" {
 		answer["next"] = list.Next
@@ -115,10 +116,10 @@ func listed[T any](name string, list backend.List[T]) map[string]any {
 }
 
 // readKeys reads the request's JSON object; an empty body is an empty one.
-func readKeys(r *http.Request) (backend.Keys, error) {
+func readKeys(r *http.Request) (service.Keys, error) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil || len(body) == 0 {
-		return backend.Keys{}, err
+		return service.Keys{}, err
 	}
-	return backend.ParseKeys(body)
+	return service.ParseKeys(body)
 }

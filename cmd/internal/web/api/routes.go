@@ -5,19 +5,19 @@ import (
 	"net/http"
 	"net/url"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
+	"whatsnew/cmd/internal/web/reply"
 )
 
 // Routes returns every operation.
 func (a *API) Routes() []Route {
-	get := func(path string, answer answer) Route { return Route{http.MethodGet, path, http.StatusOK, answer} }
-	return []Route{
+	return append([]Route{
 		get("/openapi.json", func(*http.Request) (any, error) { return document() }),
-		get("/changes", list("changes", a.Changes)),
+		get("/changes", list("changes", a.Changes.List)),
 		get("/changes/{id}", a.change),
-		get("/search", list("results", a.Search)),
+		get("/search", list("results", a.Pages.Search)),
 
-		get("/sites", list("sites", a.Sites)),
+		get("/sites", list("sites", a.Sites.List)),
 		{http.MethodPost, "/sites", http.StatusCreated, a.addSite},
 		get("/sites/{site}", a.ofSite(a.report)),
 		{http.MethodPatch, "/sites/{site}", http.StatusOK, a.ofSite(a.editSite)},
@@ -25,24 +25,21 @@ func (a *API) Routes() []Route {
 		{http.MethodPost, "/sites/{site}/check", http.StatusAccepted, a.ofSite(a.checkSite)},
 		{http.MethodPost, "/sites/{site}/ignore", http.StatusOK, a.ofSite(a.ignore)},
 		{http.MethodPost, "/sites/{site}/preview", http.StatusOK, a.ofSite(a.preview)},
-		{http.MethodPost, "/preview", http.StatusOK, func(r *http.Request) (any, error) { return a.preview(r, backend.Site{}) }},
-		get("/sites/{site}/passes", a.ofSite(listOf("passes", a.Passes))),
-		get("/sites/{site}/pages", a.ofSite(listOf("pages", a.Pages))),
+		{http.MethodPost, "/preview", http.StatusOK, func(r *http.Request) (any, error) { return a.preview(r, service.Site{}) }},
+		get("/sites/{site}/passes", a.ofSite(listOf("passes", a.Sites.Passes))),
+		get("/sites/{site}/pages", a.ofSite(listOf("pages", a.Pages.List))),
 
-		get("/pages/{id}", a.ofPage(func(_ *http.Request, page backend.Page) (any, error) { return page, nil })),
-		get("/pages/{id}/versions", a.ofPage(listOf("versions", a.Versions))),
+		get("/pages/{id}", a.ofPage(func(_ *http.Request, page service.Page) (any, error) { return page, nil })),
+		get("/pages/{id}/versions", a.ofPage(listOf("versions", a.History.Versions))),
 		get("/pages/{id}/versions/{version}", a.ofPage(a.text)),
 		get("/pages/{id}/versions/{version}/raw", a.ofPage(a.raw)),
 		get("/pages/{id}/diff", a.ofPage(a.diff)),
-
-		get("/subscriptions", list("subscriptions", a.Subscriptions)),
-		{http.MethodDelete, "/subscriptions/{id}", http.StatusNoContent, act(a.RemoveSubscription)},
-		get("/digests", list("digests", a.Digests)),
-		{http.MethodPost, "/digests/{id}/resend", http.StatusAccepted, act(a.Resend)},
-	}
+	}, deliveryRoutes(a.Service)...)
 }
 
-func list[T any](name string, find func(context.Context, url.Values) (backend.List[T], error)) answer {
+func get(path string, answer answer) Route { return Route{http.MethodGet, path, http.StatusOK, answer} }
+
+func list[T any](name string, find func(context.Context, url.Values) (service.List[T], error)) answer {
 	return func(r *http.Request) (any, error) {
 		found, err := find(r.Context(), r.URL.Query())
 		return listed(name, found), err
@@ -50,7 +47,7 @@ func list[T any](name string, find func(context.Context, url.Values) (backend.Li
 }
 
 // listOf is list for what belongs to a site or a page.
-func listOf[Owner, T any](name string, find func(context.Context, Owner, url.Values) (backend.List[T], error)) func(*http.Request, Owner) (any, error) {
+func listOf[Owner, T any](name string, find func(context.Context, Owner, url.Values) (service.List[T], error)) func(*http.Request, Owner) (any, error) {
 	return func(r *http.Request, owner Owner) (any, error) {
 		found, err := find(r.Context(), owner, r.URL.Query())
 		return listed(name, found), err
@@ -58,12 +55,12 @@ func listOf[Owner, T any](name string, find func(context.Context, Owner, url.Val
 }
 
 func act(do func(context.Context, int64) error) answer {
-	return func(r *http.Request) (any, error) { return nil, do(r.Context(), backend.PathID(r, "id")) }
+	return func(r *http.Request) (any, error) { return nil, do(r.Context(), reply.PathID(r, "id")) }
 }
 
-func (a *API) ofSite(next func(*http.Request, backend.Site) (any, error)) answer {
+func (a *API) ofSite(next func(*http.Request, service.Site) (any, error)) answer {
 	return func(r *http.Request) (any, error) {
-		site, err := a.Site(r.Context(), r.PathValue("site"))
+		site, err := a.Sites.Get(r.Context(), r.PathValue("site"))
 		if err != nil {
 			return nil, err
 		}
@@ -71,9 +68,9 @@ func (a *API) ofSite(next func(*http.Request, backend.Site) (any, error)) answer
 	}
 }
 
-func (a *API) ofPage(next func(*http.Request, backend.Page) (any, error)) answer {
+func (a *API) ofPage(next func(*http.Request, service.Page) (any, error)) answer {
 	return func(r *http.Request) (any, error) {
-		page, err := a.Page(r.Context(), backend.PathID(r, "id"))
+		page, err := a.Pages.Get(r.Context(), reply.PathID(r, "id"))
 		if err != nil {
 			return nil, err
 		}
@@ -83,12 +80,12 @@ func (a *API) ofPage(next func(*http.Request, backend.Page) (any, error)) answer
 
 // change adds to a change the way to its versions.
 func (a *API) change(r *http.Request) (any, error) {
-	c, err := a.Change(r.Context(), backend.PathID(r, "id"))
+	c, err := a.Changes.Get(r.Context(), reply.PathID(r, "id"))
 	return map[string]any{"change": c, "page_id": c.PageID, "from_version": c.FromVersion, "to_version": c.ToVersion}, err
 }
 
-func (a *API) report(r *http.Request, site backend.Site) (any, error) {
-	return a.Report(r.Context(), site)
+func (a *API) report(r *http.Request, site service.Site) (any, error) {
+	return a.Sites.Report(r.Context(), site)
 }
 
 func (a *API) addSite(r *http.Request) (any, error) {
@@ -96,57 +93,57 @@ func (a *API) addSite(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	site, err := a.AddSite(r.Context(), keys)
+	site, err := a.Editor.Add(r.Context(), keys)
 	if err != nil {
 		return nil, err
 	}
 	return a.report(r, site)
 }
 
-func (a *API) editSite(r *http.Request, site backend.Site) (any, error) {
+func (a *API) editSite(r *http.Request, site service.Site) (any, error) {
 	patch, err := readKeys(r)
 	if err != nil {
 		return nil, err
 	}
-	if site, err = a.EditSite(r.Context(), site, patch); err != nil {
+	if site, err = a.Editor.Edit(r.Context(), site, patch); err != nil {
 		return nil, err
 	}
 	return a.report(r, site)
 }
 
-func (a *API) deleteSite(r *http.Request, site backend.Site) (any, error) {
-	return nil, a.DeleteSite(r.Context(), site)
+func (a *API) deleteSite(r *http.Request, site service.Site) (any, error) {
+	return nil, a.Editor.Delete(r.Context(), site)
 }
 
-func (a *API) checkSite(r *http.Request, site backend.Site) (any, error) {
-	return nil, a.CheckNow(r.Context(), site)
+func (a *API) checkSite(r *http.Request, site service.Site) (any, error) {
+	return nil, a.Editor.CheckNow(r.Context(), site)
 }
 
-func (a *API) ignore(r *http.Request, site backend.Site) (any, error) {
+func (a *API) ignore(r *http.Request, site service.Site) (any, error) {
 	body, err := readKeys(r)
 	if err != nil {
 		return nil, err
 	}
 	selector, _ := body["selector"].(string)
-	return a.Ignore(r.Context(), site, selector)
+	return a.Editor.Ignore(r.Context(), site, selector)
 }
 
-func (a *API) preview(r *http.Request, site backend.Site) (any, error) {
+func (a *API) preview(r *http.Request, site service.Site) (any, error) {
 	patch, err := readKeys(r)
 	if err != nil {
 		return nil, err
 	}
-	return a.Preview(r.Context(), site, patch, r.URL.Query().Get("page"))
+	return a.Editor.Preview(r.Context(), site, patch, r.URL.Query().Get("page"))
 }
 
-func (a *API) text(r *http.Request, page backend.Page) (any, error) {
-	return a.Text(r.Context(), page, backend.PathID(r, "version"))
+func (a *API) text(r *http.Request, page service.Page) (any, error) {
+	return a.History.Text(r.Context(), page, reply.PathID(r, "version"))
 }
 
-func (a *API) raw(r *http.Request, page backend.Page) (any, error) {
-	return selfServing(func(w http.ResponseWriter) error { return a.ServeRaw(w, r, page, backend.PathID(r, "version")) }), nil
+func (a *API) raw(r *http.Request, page service.Page) (any, error) {
+	return selfServing(func(w http.ResponseWriter) error { return a.History.ServeRaw(w, r, page, reply.PathID(r, "version")) }), nil
 }
 
-func (a *API) diff(r *http.Request, page backend.Page) (any, error) {
-	return a.Compare(r.Context(), page, r.URL.Query())
+func (a *API) diff(r *http.Request, page service.Page) (any, error) {
+	return a.History.Compare(r.Context(), page, r.URL.Query())
 }

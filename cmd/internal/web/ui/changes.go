@@ -8,9 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/store"
 )
+
+func changeRoutes(r router) {
+	r.guarded("GET /{$}", timelinePage)
+	r.guarded("GET /changes/{id}", changePage)
+}
 
 // day is the changes that the timeline shows under one date.
 type day struct {
@@ -32,23 +37,23 @@ func byDay(changes []store.Change, now time.Time) (days []day) {
 	return days
 }
 
-func (u *UI) timeline(v *visit) error {
-	changes, err := u.Changes(v.ctx(), v.Query)
+func timelinePage(v *visit) error {
+	changes, err := v.Changes.List(v.ctx(), v.Query)
 	v.refusing(err)
-	names, err := u.SiteNames(v.ctx())
+	names, err := v.Sites.Names(v.ctx())
 	if err != nil {
 		return err
 	}
 	q := v.Query
 	return v.show("timeline", view{
-		"Days": byDay(changes.Items, time.Now().In(u.Zone())), "Next": changes.Next, "Names": names, "Feed": u.feedLink(q),
+		"Days": byDay(changes.Items, time.Now().In(v.Zone())), "Next": changes.Next, "Names": names, "Feed": feedLink(v, q),
 		"Filtered": q.Get("site")+q.Get("kind")+q.Get("since")+q.Get("until")+q.Get("cursor") != "",
 	})
 }
 
 // feedLink returns a link that opens, without the token, the feed of a query's site and kind.
-func (u *UI) feedLink(query url.Values) string {
-	link := url.Values{"key": {u.gate.FeedKey(query.Get("site"))}}
+func feedLink(v *visit, query url.Values) string {
+	link := url.Values{"key": {v.gate.FeedKey(query.Get("site"))}}
 	for _, name := range []string{"site", "kind"} {
 		if value := query.Get(name); value != "" {
 			link.Set(name, value)
@@ -57,39 +62,27 @@ func (u *UI) feedLink(query url.Values) string {
 	return "feed.atom?" + link.Encode()
 }
 
-func (u *UI) change(v *visit) error {
-	change, err := u.Change(v.ctx(), v.id("id"))
+func changePage(v *visit) error {
+	change, err := v.Changes.Get(v.ctx(), v.id("id"))
 	if err != nil {
 		return err
 	}
-	return u.showChange(v, change)
-}
-
-// linkedChange shows the one change that a digest's link opens, and no way to any other.
-func (u *UI) linkedChange(v *visit) error {
-	change, err := u.Notifier.Change(v.ctx(), v.token())
-	if err != nil {
-		return err
-	}
-	if v.SignedIn = u.gate.Admit(v.request) == nil; !v.SignedIn {
-		v.Query = url.Values{"view": v.Query["view"]}
-	}
-	return u.showChange(v, change)
+	return showChange(v, change)
 }
 
 // showChange shows an edit in its place on the page. Where today's rules no longer find
 // it, or a version can't be read, it shows the edit as it was reported.
-func (u *UI) showChange(v *visit, change store.Change) error {
+func showChange(v *visit, change store.Change) error {
 	data := view{"Change": change, "Page": nil, "Comparison": nil}
 	if (change.Kind == store.KindChanged || change.Kind == store.KindMoved) && change.FromVersion > 0 && change.ToVersion > change.FromVersion {
-		var comparison *backend.Comparison
-		page, err := u.Page(v.ctx(), change.PageID)
+		var comparison *service.Comparison
+		page, err := v.Pages.Get(v.ctx(), change.PageID)
 		if err == nil {
-			comparison, err = u.Compare(v.ctx(), page, url.Values{
+			comparison, err = v.History.Compare(v.ctx(), page, url.Values{
 				"from": {fmt.Sprint(change.FromVersion)}, "to": {fmt.Sprint(change.ToVersion)}, "minor": v.Query["minor"], "whole": v.Query["whole"],
 			})
 		}
-		if _, refused := errors.AsType[*backend.RefusalError](err); err != nil && !refused {
+		if _, refused := errors.AsType[*service.RefusalError](err); err != nil && !refused {
 			return err
 		}
 		if err == nil && comparison.News > 0 {

@@ -4,7 +4,7 @@ import (
 	"html/template"
 	"strings"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor/diff"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
@@ -18,7 +18,7 @@ type excerpt struct {
 
 type shownEdit struct {
 	Heading string // if it is not that of the edit before
-	Op      backend.Op
+	Op      service.Op
 	Text    template.HTML
 }
 
@@ -31,14 +31,14 @@ func inFull(c store.Change) excerpt { return excerptOf(c, len(c.Edits), digest.A
 func excerptOf(c store.Change, edits, characters int) excerpt {
 	e := excerpt{More: c.Truncated || len(c.Edits) > edits}
 	for _, passage := range digest.Excerpt(c, edits, characters) {
-		shown := shownEdit{passage.Heading, backend.Edited, markUp(passage.Spans, diff.Equal)}
+		shown := shownEdit{passage.Heading, service.Edited, markUp(passage.Spans, diff.Equal)}
 		switch {
 		case passage.Op == diff.Added:
-			shown.Op = backend.Added
+			shown.Op = service.Added
 		case passage.Op == diff.Removed:
-			shown.Op = backend.Removed
+			shown.Op = service.Removed
 		case c.Kind == store.KindNew:
-			shown.Op = backend.Equal
+			shown.Op = service.Equal
 		}
 		if strings.HasPrefix(c.Title, shown.Heading) { // the headline says it
 			shown.Heading = ""
@@ -51,8 +51,8 @@ func excerptOf(c store.Change, edits, characters int) excerpt {
 // marked is a row's text with its changed words marked: in one run, and for each side.
 type marked struct{ Both, Old, New template.HTML }
 
-func marks(row backend.Row) marked {
-	if row.Op != backend.Edited {
+func marks(row service.Row) marked {
+	if row.Op != service.Edited {
 		before, after := template.HTML(template.HTMLEscapeString(row.Old)), template.HTML(template.HTMLEscapeString(row.New))
 		return marked{max(before, after), before, after} // they are equal, or one is empty
 	}

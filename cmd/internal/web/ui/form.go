@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"whatsnew/cmd/internal/config"
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/store"
 )
 
@@ -21,13 +21,13 @@ type form struct {
 	Sealed      string   // credentials that were entered and are not saved yet
 }
 
-func (u *UI) newForm(site backend.Site) (*form, error) {
+func newForm(v *visit, site service.Site) (*form, error) {
 	if site.ID != 0 {
 		if err := site.RequireEditable(); err != nil {
 			return nil, err
 		}
 	}
-	defaults, err := u.Defaults()
+	defaults, err := v.Editor.Defaults()
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +52,8 @@ func (f *form) fields() (all []*field) {
 	return all
 }
 
-func (u *UI) siteForm(v *visit, site backend.Site) error {
-	f, err := u.newForm(site)
+func siteForm(v *visit, site service.Site) error {
+	f, err := newForm(v, site)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (u *UI) siteForm(v *visit, site backend.Site) error {
 	return f.show(v, site, nil)
 }
 
-func (f *form) show(v *visit, site backend.Site, preview *backend.Preview) error {
+func (f *form) show(v *visit, site service.Site, preview *service.Preview) error {
 	for _, g := range f.Groups {
 		g.Open = slices.ContainsFunc(g.Fields, func(field *field) bool {
 			return field.Problem != "" || field.Value != "" && field.Value != field.Placeholder ||
@@ -73,26 +73,26 @@ func (f *form) show(v *visit, site backend.Site, preview *backend.Preview) error
 	return v.show("form", view{"Site": site, "Form": f, "Preview": preview})
 }
 
-func (u *UI) submitSite(v *visit, site backend.Site) error {
-	f, err := u.newForm(site)
+func submitSite(v *visit, site service.Site) error {
+	f, err := newForm(v, site)
 	if err != nil {
 		return err
 	}
 	patch := f.read(v)
 	var (
-		preview *backend.Preview
-		saved   backend.Site
+		preview *service.Preview
+		saved   service.Site
 	)
-	switch err = u.readCredentials(v, f, patch); {
+	switch err = readCredentials(v, f, patch); {
 	case err != nil:
 	case v.form("action") == "preview":
-		preview, err = u.Preview(v.ctx(), site, patch, "")
+		preview, err = v.Editor.Preview(v.ctx(), site, patch, "")
 	case site.ID == 0:
-		if saved, err = u.AddSite(v.ctx(), patch); err == nil {
+		if saved, err = v.Editor.Add(v.ctx(), patch); err == nil {
 			return v.toPass(saved, "added")
 		}
 	default:
-		if _, err = u.EditSite(v.ctx(), site, patch); err == nil {
+		if _, err = v.Editor.Edit(v.ctx(), site, patch); err == nil {
 			return v.redirect("sites/%d?done=saved", site.ID)
 		}
 	}
@@ -102,8 +102,8 @@ func (u *UI) submitSite(v *visit, site backend.Site) error {
 
 // read returns the keys that the user has changed, nil for those that are emptied, and
 // keeps what was typed for showing the form again.
-func (f *form) read(v *visit) backend.Keys {
-	patch := backend.Keys{}
+func (f *form) read(v *visit) service.Keys {
+	patch := service.Keys{}
 	for _, field := range f.fields() {
 		typed := strings.ReplaceAll(v.form(field.Key), "\r\n", "\n")
 		if field.Control == checkbox {
@@ -137,35 +137,35 @@ func splitLines(text string) (items []string) {
 
 // readCredentials adds to patch the credentials entered now or for an earlier preview,
 // and seals them for the next submission: they are never written into a page.
-func (u *UI) readCredentials(v *visit, f *form, patch backend.Keys) (err error) {
-	entered := backend.Keys{}
+func readCredentials(v *visit, f *form, patch service.Keys) (err error) {
+	entered := service.Keys{}
 	if v.form("forget") != "" {
-		entered = backend.Keys{"auth": nil, "headers": nil, "proxy": nil}
+		entered = service.Keys{"auth": nil, "headers": nil, "proxy": nil}
 	} else if sealed := v.form("sealed"); sealed != "" {
-		data, err := u.gate.Unseal(sealed)
+		data, err := v.gate.Unseal(sealed)
 		if err != nil {
-			return backend.Refuse(http.StatusBadRequest, "the credentials that were entered before are lost; enter them again")
+			return service.Refuse(http.StatusBadRequest, "the credentials that were entered before are lost; enter them again")
 		}
-		if entered, err = backend.ParseKeys(data); err != nil {
+		if entered, err = service.ParseKeys(data); err != nil {
 			return err
 		}
 	}
 	username, password := v.form(usernameField), v.request.PostForm.Get(passwordField)
 	if username != "" {
-		entered["auth"] = backend.Keys{"username": config.Literal(username), "password": config.Literal(password)}
+		entered["auth"] = service.Keys{"username": config.Literal(username), "password": config.Literal(password)}
 	} else if password != "" {
-		err = backend.KeyError("auth", "give the user name with the password")
+		err = service.KeyError("auth", "give the user name with the password")
 	}
 	if proxy := v.form(proxyField); proxy != "" {
 		entered["proxy"] = proxy
 	}
 	if typed := splitLines(v.form(headersField)); len(typed) > 0 {
-		headers := backend.Keys{}
+		headers := service.Keys{}
 		for _, line := range typed {
 			if name, value, found := strings.Cut(line, ":"); found {
 				headers[name] = config.Literal(strings.TrimSpace(value))
 			} else {
-				err = backend.KeyError("headers", "write each header as a name, a colon and a value")
+				err = service.KeyError("headers", "write each header as a name, a colon and a value")
 			}
 		}
 		entered["headers"] = headers
@@ -177,7 +177,7 @@ func (u *UI) readCredentials(v *visit, f *form, patch backend.Keys) (err error) 
 		}
 	}
 	if slices.Sort(f.Credentials); len(entered) > 0 {
-		f.Sealed = u.gate.Seal(entered.JSON())
+		f.Sealed = v.gate.Seal(entered.JSON())
 	}
 	maps.Copy(patch, entered)
 	return err
@@ -186,7 +186,7 @@ func (u *UI) readCredentials(v *visit, f *form, patch backend.Keys) (err error) 
 // blame puts each problem beside the field that has it.
 func (f *form) blame(v *visit, err error) {
 	if errors.Is(err, store.ErrNameTaken) {
-		err = backend.KeyError("name", v.Problem)
+		err = service.KeyError("name", v.Problem)
 	}
 	invalid, ok := errors.AsType[*config.Error](err)
 	if !ok {

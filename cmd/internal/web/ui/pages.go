@@ -5,43 +5,50 @@ import (
 	"net/http"
 	"net/url"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 )
 
-func (u *UI) history(v *visit, page backend.Page) error {
-	versions, err := u.Versions(v.ctx(), page, url.Values{"minor": v.Query["minor"], "cursor": v.Query["cursor"], "limit": {"15"}})
+func pageRoutes(r router) {
+	r.guarded("GET /search", searchPage)
+	r.guarded("GET /pages/{id}", ofPage(historyPage))
+	r.guarded("GET /pages/{id}/versions/{version}", ofPage(versionPage))
+	r.guarded("GET /pages/{id}/versions/{version}/raw", ofPage(downloadVersion))
+}
+
+func historyPage(v *visit, page service.Page) error {
+	versions, err := v.History.Versions(v.ctx(), page, url.Values{"minor": v.Query["minor"], "cursor": v.Query["cursor"], "limit": {"15"}})
 	if err != nil {
 		return err
 	}
-	var comparison *backend.Comparison
+	var comparison *service.Comparison
 	if page.Version > 0 {
 		// The list of versions is of use even when two of them can't be compared.
-		comparison, err = u.Compare(v.ctx(), page, v.Query)
+		comparison, err = v.History.Compare(v.ctx(), page, v.Query)
 	}
 	return v.refusing(err).show("history", view{"Page": page, "Versions": versions, "Comparison": comparison})
 }
 
-func (u *UI) version(v *visit, page backend.Page) error {
-	text, err := u.Text(v.ctx(), page, v.id("version"))
+func versionPage(v *visit, page service.Page) error {
+	text, err := v.History.Text(v.ctx(), page, v.id("version"))
 	// One that can't be read can still be downloaded.
-	if refusal, ok := errors.AsType[*backend.RefusalError](err); err != nil && (!ok || refusal.Status == http.StatusNotFound) {
+	if refusal, ok := errors.AsType[*service.RefusalError](err); err != nil && (!ok || refusal.Status == http.StatusNotFound) {
 		return err
 	}
 	return v.refusing(err).show("version", view{"Page": page, "Version": text})
 }
 
-func (u *UI) raw(v *visit, page backend.Page) error {
-	return u.ServeRaw(v.writer, v.request, page, v.id("version"))
+func downloadVersion(v *visit, page service.Page) error {
+	return v.History.ServeRaw(v.writer, v.request, page, v.id("version"))
 }
 
-func (u *UI) search(v *visit) error {
-	data := view{"Hits": nil, "Indexing": u.Index.Left()}
+func searchPage(v *visit) error {
+	data := view{"Hits": nil, "Indexing": v.Index.Left()}
 	var err error
 	if v.Query.Get("q") != "" {
-		data["Hits"], err = u.Search(v.ctx(), v.Query)
+		data["Hits"], err = v.Pages.Search(v.ctx(), v.Query)
 	}
 	v.refusing(err)
-	if data["Names"], err = u.SiteNames(v.ctx()); err != nil {
+	if data["Names"], err = v.Sites.Names(v.ctx()); err != nil {
 		return err
 	}
 	return v.show("search", data)

@@ -4,19 +4,31 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
+	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web/access"
-	"whatsnew/cmd/internal/web/backend"
 	"whatsnew/notify"
 	"whatsnew/store"
 )
 
-// newSignupLimiter bounds the addresses that one client can have us write to. The
-// notifier bounds the mails to each address.
-func newSignupLimiter() *access.Limiter { return access.NewLimiter(20, 2000, 10*time.Minute) }
+func selfServiceRoutes(r router) {
+	// This bounds the addresses that one client can have us write to. The notifier bounds the mails to each address.
+	signups := access.NewLimiter(20, 2000, 10*time.Minute)
+	notifier := r.ui.Notifier
+	r.open("GET /subscribe", subscribeForm)
+	r.open("POST /subscribe", func(v *visit) error { return subscribe(v, signups) })
+	r.open("GET /confirm/{token}", showSubscriber("confirm", notifier.Signup))
+	r.open("POST /confirm/{token}", showSubscriber("confirm", notifier.Confirm))
+	r.open("GET /manage/{token}", showSubscriber("manage", notifier.Choices))
+	r.open("POST /manage/{token}", manage)
+	r.open("GET /unsubscribe/{token}", showSubscriber("unsubscribe", notifier.Subscriber))
+	r.open("POST /unsubscribe/{token}", unsubscribe)
+	r.open("GET /change/{token}", linkedChangePage)
+}
 
 func (v *visit) token() string { return v.request.PathValue("token") }
 
@@ -27,8 +39,8 @@ type option struct {
 }
 
 // showChoices shows a page that lists the public sites, with those that are chosen.
-func (u *UI) showChoices(v *visit, page string, subscriber notify.Subscriber) error {
-	public, err := u.Store.PublicSites(v.ctx())
+func showChoices(v *visit, page string, subscriber notify.Subscriber) error {
+	public, err := v.Store.PublicSites(v.ctx())
 	if err != nil {
 		return err
 	}
@@ -36,7 +48,7 @@ func (u *UI) showChoices(v *visit, page string, subscriber notify.Subscriber) er
 	for i, site := range public {
 		options[i] = option{site.Name, slices.Contains(subscriber.SiteIDs, site.ID)}
 	}
-	return v.show(page, view{"Subscriber": subscriber, "Options": options, "CanSubscribe": u.Notifier.CanSubscribe()})
+	return v.show(page, view{"Subscriber": subscriber, "Options": options, "CanSubscribe": v.Notifier.CanSubscribe()})
 }
 
 // choices reads site names. It refuses a site that is private in the same words as one that does not exist.
@@ -53,7 +65,7 @@ func choices(public []store.PublicSite, names []string, schedule string) (chosen
 		}
 		for _, part := range parts {
 			if id := ids[strings.TrimSpace(part)]; id == 0 {
-				err = backend.Refuse(http.StatusBadRequest, "choose among the sites that are listed")
+				err = service.Refuse(http.StatusBadRequest, "choose among the sites that are listed")
 			} else if !slices.Contains(chosen.SiteIDs, id) {
 				chosen.SiteIDs = append(chosen.SiteIDs, id)
 			}
@@ -62,16 +74,16 @@ func choices(public []store.PublicSite, names []string, schedule string) (chosen
 	return chosen, err
 }
 
-func (u *UI) publicSites(v *visit) ([]store.PublicSite, error) {
-	public, err := u.Store.PublicSites(v.ctx())
+func publicSites(v *visit) ([]store.PublicSite, error) {
+	public, err := v.Store.PublicSites(v.ctx())
 	if err == nil && len(public) == 0 {
-		err = backend.Refuse(http.StatusNotFound, "no site here is open to subscribers")
+		err = service.Refuse(http.StatusNotFound, "no site here is open to subscribers")
 	}
 	return public, err
 }
 
-func (u *UI) subscribeForm(v *visit) error {
-	public, err := u.publicSites(v)
+func subscribeForm(v *visit) error {
+	public, err := publicSites(v)
 	if err != nil {
 		return err
 	}
@@ -79,11 +91,11 @@ func (u *UI) subscribeForm(v *visit) error {
 	if len(public) == 1 {
 		chosen.SiteIDs = []int64{public[0].ID}
 	}
-	return u.showChoices(v, "subscribe", notify.Subscriber{Choices: chosen})
+	return showChoices(v, "subscribe", notify.Subscriber{Choices: chosen})
 }
 
-func (u *UI) subscribe(v *visit) error {
-	public, err := u.publicSites(v)
+func subscribe(v *visit, signups *access.Limiter) error {
+	public, err := publicSites(v)
 	if err != nil {
 		return err
 	}
@@ -91,52 +103,64 @@ func (u *UI) subscribe(v *visit) error {
 	chosen, err := choices(public, v.request.PostForm["sites"], v.form("schedule"))
 	switch {
 	case err != nil:
-	case !u.signups.Allow(access.Client(v.request), strings.ToLower(address), time.Now()):
-		err = backend.Refuse(http.StatusTooManyRequests, "too many addresses were entered from here; try again in ten minutes")
+	case !signups.Allow(access.Client(v.request), strings.ToLower(address), time.Now()):
+		err = service.Refuse(http.StatusTooManyRequests, "too many addresses were entered from here; try again in ten minutes")
 	default:
-		err = u.Notifier.Subscribe(v.ctx(), address, chosen)
+		err = v.Notifier.Subscribe(v.ctx(), address, chosen)
 	}
 	if err != nil {
-		return u.showChoices(v.refusing(err), "subscribe", notify.Subscriber{Address: address, Choices: chosen})
+		return showChoices(v.refusing(err), "subscribe", notify.Subscriber{Address: address, Choices: chosen})
 	}
 	return v.say("Check your mail", "We have sent a link to that address, unless one went there a short while ago. Nothing more is sent until you confirm.")
 }
 
 // showSubscriber returns the handler that shows a page about the subscriber whom a step gives.
-func (u *UI) showSubscriber(page string, step func(context.Context, string) (notify.Subscriber, error)) handler {
+func showSubscriber(page string, step func(context.Context, string) (notify.Subscriber, error)) handler {
 	return func(v *visit) error {
 		subscriber, err := step(v.ctx(), v.token())
 		if err != nil {
 			return err
 		}
-		return u.showChoices(v, page, subscriber)
+		return showChoices(v, page, subscriber)
 	}
 }
 
-func (u *UI) manage(v *visit) error {
-	subscriber, err := u.Notifier.Choices(v.ctx(), v.token())
+func manage(v *visit) error {
+	subscriber, err := v.Notifier.Choices(v.ctx(), v.token())
 	if err != nil {
 		return err
 	}
-	public, err := u.Store.PublicSites(v.ctx())
+	public, err := v.Store.PublicSites(v.ctx())
 	if err != nil {
 		return err
 	}
 	if subscriber.Choices, err = choices(public, v.request.PostForm["sites"], v.form("schedule")); err == nil {
-		_, err = u.Notifier.Choose(v.ctx(), v.token(), subscriber.Choices)
+		_, err = v.Notifier.Choose(v.ctx(), v.token(), subscriber.Choices)
 	}
 	if err != nil {
-		return u.showChoices(v.refusing(err), "manage", subscriber)
+		return showChoices(v.refusing(err), "manage", subscriber)
 	}
 	return v.redirect("%s?done=saved", v.Path())
 }
 
-func (u *UI) unsubscribe(v *visit) error {
+func unsubscribe(v *visit) error {
 	if v.form("undo") != "" {
-		if _, err := u.Notifier.Resubscribe(v.ctx(), v.token()); err != nil {
+		if _, err := v.Notifier.Resubscribe(v.ctx(), v.token()); err != nil {
 			return err
 		}
 		return v.redirect("%s?done=back", v.Path())
 	}
-	return u.showSubscriber("unsubscribe", u.Notifier.Unsubscribe)(v)
+	return showSubscriber("unsubscribe", v.Notifier.Unsubscribe)(v)
+}
+
+// linkedChangePage shows the one change that a digest's link opens, and no way to any other.
+func linkedChangePage(v *visit) error {
+	change, err := v.Notifier.Change(v.ctx(), v.token())
+	if err != nil {
+		return err
+	}
+	if v.SignedIn = v.gate.Admit(v.request) == nil; !v.SignedIn {
+		v.Query = url.Values{"view": v.Query["view"]}
+	}
+	return showChange(v, change)
 }

@@ -6,23 +6,40 @@ import (
 	"slices"
 	"time"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 )
 
-func (u *UI) sites(v *visit) error {
-	sites, err := u.Sites(v.ctx(), v.Query)
+func siteRoutes(r router) {
+	r.guarded("GET /sites", sitesPage)
+	r.guarded("GET /sites/new", func(v *visit) error { return siteForm(v, service.Site{}) })
+	r.guarded("POST /sites/new", func(v *visit) error { return submitSite(v, service.Site{}) })
+	r.guarded("GET /sites/{site}", ofSite(sitePage))
+	r.guarded("GET /sites/{site}/pages", ofSite(sitePages))
+	r.guarded("GET /sites/{site}/passes", ofSite(sitePasses))
+	r.guarded("GET /sites/{site}/edit", ofSite(siteForm))
+	r.guarded("POST /sites/{site}/edit", ofSite(submitSite))
+	r.guarded("GET /sites/{site}/delete", ofSite(deleteForm))
+	r.guarded("POST /sites/{site}/delete", ofSite(deleteSite))
+	r.guarded("POST /sites/{site}/check", ofSite(checkSite))
+	r.guarded("POST /sites/{site}/pause", ofSite(pauseSite))
+	r.guarded("POST /sites/{site}/ignore", ofSite(ignorePart))
+	r.guarded("POST /sites/{site}/preview", ofSite(previewSite)) // not GET, as it makes a request to the site
+}
+
+func sitesPage(v *visit) error {
+	sites, err := v.Sites.List(v.ctx(), v.Query)
 	if err != nil {
 		return err
 	}
 	return v.show("sites", view{"Sites": sites})
 }
 
-func (u *UI) site(v *visit, site backend.Site) error {
-	report, err := u.Report(v.ctx(), site)
+func sitePage(v *visit, site service.Site) error {
+	report, err := v.Sites.Report(v.ctx(), site)
 	if err != nil {
 		return err
 	}
-	changes, err := u.ChangesOf(v.ctx(), []int64{site.ID}, url.Values{"limit": {"5"}})
+	changes, err := v.Changes.ListOf(v.ctx(), []int64{site.ID}, url.Values{"limit": {"5"}})
 	if err != nil {
 		return err
 	}
@@ -31,17 +48,17 @@ func (u *UI) site(v *visit, site backend.Site) error {
 	if asked, err := time.Parse(time.RFC3339, v.Query.Get("asked")); err == nil && site.Checking && time.Since(asked) < time.Minute {
 		v.writer.Header().Set("Refresh", "2")
 	}
-	done, left := u.Monitor.Progress(site.ID)
+	done, left := v.Monitor.Progress(site.ID)
 	settings := maps.Clone(report.Settings)
 	maps.DeleteFunc(settings, func(_ string, value any) bool { return lines(value) == "" })
 	return v.show("site", view{
 		"Site": site, "Report": report, "Settings": settings, "Chart": chartOf(report.Activity), "Changes": changes,
-		"Done": done, "Known": done + left, "Feed": u.feedLink(url.Values{"site": {site.Name}}),
+		"Done": done, "Known": done + left, "Feed": feedLink(v, url.Values{"site": {site.Name}}),
 	})
 }
 
 // toPass leads to the page of a site whose pass is about to begin.
-func (v *visit) toPass(site backend.Site, done string) error {
+func (v *visit) toPass(site service.Site, done string) error {
 	return v.redirect("sites/%d?%s", site.ID, url.Values{"done": {done}, "asked": {time.Now().UTC().Format(time.RFC3339)}}.Encode())
 }
 
@@ -53,13 +70,13 @@ type chart struct {
 }
 
 type bar struct {
-	backend.Day
+	service.Day
 	Label        string
 	X, Y, Height int
 }
 
-func chartOf(days []backend.Day) chart {
-	c := chart{Width: 10 * len(days), Peak: slices.MaxFunc(days, func(a, b backend.Day) int { return a.Changes - b.Changes }).Changes}
+func chartOf(days []service.Day) chart {
+	c := chart{Width: 10 * len(days), Peak: slices.MaxFunc(days, func(a, b service.Day) int { return a.Changes - b.Changes }).Changes}
 	for i, day := range days {
 		height := 2
 		if day.Changes > 0 {
@@ -73,20 +90,20 @@ func chartOf(days []backend.Day) chart {
 	return c
 }
 
-func (u *UI) sitePages(v *visit, site backend.Site) error {
-	pages, err := u.Pages(v.ctx(), site, v.Query)
+func sitePages(v *visit, site service.Site) error {
+	pages, err := v.Pages.List(v.ctx(), site, v.Query)
 	if err != nil {
 		return err
 	}
-	counts, err := u.PageCounts(v.ctx(), site)
+	counts, err := v.Sites.PageCounts(v.ctx(), site)
 	if err != nil {
 		return err
 	}
 	return v.show("pages", view{"Site": site, "Pages": pages, "Counts": counts})
 }
 
-func (u *UI) sitePasses(v *visit, site backend.Site) error {
-	passes, err := u.Passes(v.ctx(), site, v.Query)
+func sitePasses(v *visit, site service.Site) error {
+	passes, err := v.Sites.Passes(v.ctx(), site, v.Query)
 	if err != nil {
 		return err
 	}
@@ -98,49 +115,49 @@ func (u *UI) sitePasses(v *visit, site backend.Site) error {
 	return v.show("passes", view{"Site": site, "Passes": passes})
 }
 
-func (u *UI) checkSite(v *visit, site backend.Site) error {
-	if err := u.CheckNow(v.ctx(), site); err != nil {
+func checkSite(v *visit, site service.Site) error {
+	if err := v.Editor.CheckNow(v.ctx(), site); err != nil {
 		return err
 	}
 	return v.toPass(site, "asked")
 }
 
-func (u *UI) pauseSite(v *visit, site backend.Site) error {
-	if _, err := u.EditSite(v.ctx(), site, backend.Keys{"paused": v.form("paused") == "true"}); err != nil {
+func pauseSite(v *visit, site service.Site) error {
+	if _, err := v.Editor.Edit(v.ctx(), site, service.Keys{"paused": v.form("paused") == "true"}); err != nil {
 		return err
 	}
 	return v.redirect("sites/%d", site.ID)
 }
 
-func (u *UI) previewSite(v *visit, site backend.Site) error {
-	preview, err := u.Preview(v.ctx(), site, nil, v.form("page"))
+func previewSite(v *visit, site service.Site) error {
+	preview, err := v.Editor.Preview(v.ctx(), site, nil, v.form("page"))
 	return v.refusing(err).show("preview", view{"Site": site, "Preview": preview, "Page": v.form("page")})
 }
 
-func (u *UI) deleteForm(v *visit, site backend.Site) error {
+func deleteForm(v *visit, site service.Site) error {
 	if err := site.RequireEditable(); err != nil {
 		return err
 	}
 	return v.show("delete", view{"Site": site})
 }
 
-func (u *UI) deleteSite(v *visit, site backend.Site) error {
-	if err := u.DeleteSite(v.ctx(), site); err != nil {
+func deleteSite(v *visit, site service.Site) error {
+	if err := v.Editor.Delete(v.ctx(), site); err != nil {
 		return err
 	}
 	return v.redirect("sites?done=deleted")
 }
 
-func (u *UI) ignore(v *visit, site backend.Site) error {
+func ignorePart(v *visit, site service.Site) error {
 	if v.form("undo") != "" {
-		if err := u.Heed(v.ctx(), site, v.form("selector")); err != nil {
+		if err := v.Editor.Unignore(v.ctx(), site, v.form("selector")); err != nil {
 			return err
 		}
 		return v.redirect("sites/%d?done=heeded", site.ID)
 	}
-	ignored, err := u.Ignore(v.ctx(), site, v.form("selector"))
+	ignored, err := v.Editor.Ignore(v.ctx(), site, v.form("selector"))
 	if err != nil {
 		return err
 	}
-	return v.show("ignored", view{"Site": site, "Ignored": ignored, "Selector": v.form("selector"), "Confined": backend.IsConfined(v.form("selector"))})
+	return v.show("ignored", view{"Site": site, "Ignored": ignored, "Selector": v.form("selector"), "Confined": service.IsConfined(v.form("selector"))})
 }

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
+	"whatsnew/cmd/internal/web/reply"
 )
 
 // view is what a template is given. It has the visit under Visit.
@@ -19,7 +20,7 @@ type view map[string]any
 
 // visit is one request for a page. Templates use what it exports.
 type visit struct {
-	ui      *UI
+	*UI
 	writer  http.ResponseWriter
 	request *http.Request
 	status  int
@@ -30,12 +31,12 @@ type visit struct {
 }
 
 func (u *UI) newVisit(w http.ResponseWriter, r *http.Request) *visit {
-	return &visit{ui: u, writer: w, request: r, status: http.StatusOK, Query: r.URL.Query()}
+	return &visit{UI: u, writer: w, request: r, status: http.StatusOK, Query: r.URL.Query()}
 }
 
 func (v *visit) ctx() context.Context { return v.request.Context() }
 
-func (v *visit) id(name string) int64 { return backend.PathID(v.request, name) }
+func (v *visit) id(name string) int64 { return reply.PathID(v.request, name) }
 
 func (v *visit) form(name string) string { return strings.TrimSpace(v.request.PostForm.Get(name)) }
 
@@ -45,8 +46,8 @@ func (v *visit) readForm() error {
 		return err
 	}
 	values := slices.Concat(slices.Collect(maps.Values(v.request.PostForm))...)
-	if err != nil || !backend.IsText(strings.Join(values, " ")) {
-		return backend.Refuse(http.StatusBadRequest, "the form is not percent-encoded UTF-8 text")
+	if err != nil || !service.IsText(strings.Join(values, " ")) {
+		return service.Refuse(http.StatusBadRequest, "the form is not percent-encoded UTF-8 text")
 	}
 	return nil
 }
@@ -100,7 +101,7 @@ func (v *visit) Done() string {
 // refusing makes the page say, with its status too, why a request was refused; nil changes nothing.
 func (v *visit) refusing(err error) *visit {
 	if err != nil {
-		v.status, v.Problem = v.ui.Explain(v.request, err)
+		v.status, v.Problem = reply.Explain(v.Log, v.request, err)
 	}
 	return v
 }
@@ -108,10 +109,10 @@ func (v *visit) refusing(err error) *visit {
 func (v *visit) show(name string, data view) error {
 	data["Visit"] = v
 	var page bytes.Buffer
-	if err := v.ui.templates()[name].ExecuteTemplate(&page, "layout", data); err != nil {
+	if err := v.templates()[name].ExecuteTemplate(&page, "layout", data); err != nil {
 		return err
 	}
-	backend.WriteStatus(v.writer, "text/html; charset=utf-8", v.status)
+	reply.WriteStatus(v.writer, "text/html; charset=utf-8", v.status)
 	_, _ = page.WriteTo(v.writer) // the client has gone
 	return nil
 }
@@ -123,7 +124,7 @@ func (v *visit) say(title, message string) error {
 
 func (v *visit) fail(err error) {
 	var message string
-	v.status, message = v.ui.Explain(v.request, err)
+	v.status, message = reply.Explain(v.Log, v.request, err)
 	v.Problem = ""
 	title := "That didn’t work"
 	if v.status == http.StatusNotFound {

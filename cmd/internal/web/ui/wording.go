@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"whatsnew/cmd/internal/web/backend"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor/phrase"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
@@ -49,7 +49,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 		"inFull":     inFull,
 		"marks":      marks,
 		"kinds":      store.Kinds,
-		"states":     backend.PageStates,
+		"states":     service.PageStates,
 		"pack":       pack,
 	}
 }

@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"context"
@@ -36,31 +36,31 @@ type Ignored struct {
 }
 
 // Ignore adds a selector to what a site leaves out. For a site from the file it only says what to write there.
-func (b *Backend) Ignore(ctx context.Context, site Site, selector string) (Ignored, error) {
+func (e *Editor) Ignore(ctx context.Context, site Site, selector string) (Ignored, error) {
 	if selector = strings.TrimSpace(selector); selector == "" {
 		return Ignored{}, Refuse(http.StatusBadRequest, "selector: give the CSS or XPath of the part to leave out")
 	}
-	selectors := append(b.ignoredBesides(site, selector), config.Literal(selector))
+	selectors := append(e.ignoredBesides(site, selector), config.Literal(selector))
 	if site.Editable() {
-		if _, err := b.EditSite(ctx, site, Keys{"ignore": selectors}); err != nil {
+		if _, err := e.Edit(ctx, site, Keys{"ignore": selectors}); err != nil {
 			return Ignored{}, err
 		}
-	} else if _, _, err := b.draft(Site{}, Keys{"url": exampleURL, "ignore": selectors}); err != nil {
+	} else if _, _, err := e.draft(Site{}, Keys{"url": exampleURL, "ignore": selectors}); err != nil {
 		return Ignored{}, err
 	}
 	return Ignored{site.Editable(), config.SiteYAML(Keys{"name": site.Name, "url": site.URL, "ignore": selectors}.JSON())}, nil
 }
 
-// Heed undoes Ignore.
-func (b *Backend) Heed(ctx context.Context, site Site, selector string) error {
-	_, err := b.EditSite(ctx, site, Keys{"ignore": b.ignoredBesides(site, selector)})
+// Unignore undoes Ignore.
+func (e *Editor) Unignore(ctx context.Context, site Site, selector string) error {
+	_, err := e.Edit(ctx, site, Keys{"ignore": e.ignoredBesides(site, selector)})
 	return err
 }
 
 // ignoredBesides returns what else a site ignores, as keys spell it. That may be the
 // defaults' list, which a site's own key replaces and so has to repeat.
-func (b *Backend) ignoredBesides(site Site, selector string) []string {
-	others := slices.DeleteFunc(append([]string{}, b.rules(site).Extract.Ignore...), func(other string) bool { return other == selector })
+func (e *Editor) ignoredBesides(site Site, selector string) []string {
+	others := slices.DeleteFunc(append([]string{}, e.sites.rules(site).Extract.Ignore...), func(other string) bool { return other == selector })
 	for i := range others {
 		others[i] = config.Literal(others[i])
 	}

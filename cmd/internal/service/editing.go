@@ -1,14 +1,24 @@
-package backend
+package service
 
 import (
 	"context"
 	"net/http"
 	"strings"
 
+	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/config"
 	"whatsnew/monitor"
 	"whatsnew/monitor/scope"
+	"whatsnew/store"
 )
+
+// Editor adds, edits, tries out and deletes sites.
+type Editor struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+	monitor *monitor.Monitor
+	sites   *Sites
+}
 
 const exampleURL = "https://example.org/"
 
@@ -18,8 +28,8 @@ func KeyError(key, message string) error {
 }
 
 // Defaults returns the settings of a site for which only an address is given.
-func (b *Backend) Defaults() (Keys, error) {
-	_, site, err := b.draft(Site{}, Keys{"url": exampleURL})
+func (e *Editor) Defaults() (Keys, error) {
+	_, site, err := e.draft(Site{}, Keys{"url": exampleURL})
 	if err != nil {
 		return nil, err
 	}
@@ -27,9 +37,9 @@ func (b *Backend) Defaults() (Keys, error) {
 }
 
 // draft applies a patch to a site's keys, or to none for the zero Site, and checks the result.
-func (b *Backend) draft(site Site, patch Keys) (Keys, *monitor.Site, error) {
+func (e *Editor) draft(site Site, patch Keys) (Keys, *monitor.Site, error) {
 	keys := site.stored().with(patch)
-	drafted, err := b.Catalog.Config().SiteFromJSON(keys.JSON())
+	drafted, err := e.catalog.Config().SiteFromJSON(keys.JSON())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,17 +63,17 @@ func (b *Backend) draft(site Site, patch Keys) (Keys, *monitor.Site, error) {
 	return keys, &drafted, nil
 }
 
-// AddSite stores a site, which is then watched.
-func (b *Backend) AddSite(ctx context.Context, patch Keys) (Site, error) {
-	keys, _, err := b.draft(Site{}, patch)
+// Add stores a site, which is then watched.
+func (e *Editor) Add(ctx context.Context, patch Keys) (Site, error) {
+	keys, _, err := e.draft(Site{}, patch)
 	if err != nil {
 		return Site{}, err
 	}
-	added, err := b.Catalog.Add(ctx, keys.JSON())
+	added, err := e.catalog.Add(ctx, keys.JSON())
 	if err != nil {
 		return Site{}, err
 	}
-	return b.siteByID(ctx, added.ID)
+	return e.sites.byID(ctx, added.ID)
 }
 
 // RequireEditable refuses a site whose settings do not live in the database.
@@ -74,30 +84,30 @@ func (s Site) RequireEditable() error {
 	return nil
 }
 
-// EditSite replaces the keys that patch names, and removes those that are nil in it.
-func (b *Backend) EditSite(ctx context.Context, site Site, patch Keys) (Site, error) {
+// Edit replaces the keys that patch names, and removes those that are nil in it.
+func (e *Editor) Edit(ctx context.Context, site Site, patch Keys) (Site, error) {
 	if err := site.RequireEditable(); err != nil {
 		return Site{}, err
 	}
-	keys, _, err := b.draft(site, patch)
+	keys, _, err := e.draft(site, patch)
 	if err != nil {
 		return Site{}, err
 	}
-	if _, err := b.Catalog.Edit(ctx, site.ID, keys.JSON()); err != nil {
+	if _, err := e.catalog.Edit(ctx, site.ID, keys.JSON()); err != nil {
 		return Site{}, err
 	}
-	return b.siteByID(ctx, site.ID)
+	return e.sites.byID(ctx, site.ID)
 }
 
-// DeleteSite deletes a site with its history.
-func (b *Backend) DeleteSite(ctx context.Context, site Site) error {
+// Delete deletes a site with its history.
+func (e *Editor) Delete(ctx context.Context, site Site) error {
 	if err := site.RequireEditable(); err != nil {
 		return err
 	}
-	if err := b.Store.Forget(ctx, site.ID); err != nil {
+	if err := e.store.Forget(ctx, site.ID); err != nil {
 		return err
 	}
-	return b.Catalog.Refresh(ctx)
+	return e.catalog.Refresh(ctx)
 }
 
 func (s Site) requireScheduled() error {
@@ -108,9 +118,9 @@ func (s Site) requireScheduled() error {
 }
 
 // CheckNow asks for a pass over a site.
-func (b *Backend) CheckNow(ctx context.Context, site Site) error {
+func (e *Editor) CheckNow(ctx context.Context, site Site) error {
 	if err := site.requireScheduled(); err != nil {
 		return err
 	}
-	return b.Store.RequestPass(ctx, site.ID)
+	return e.store.RequestPass(ctx, site.ID)
 }

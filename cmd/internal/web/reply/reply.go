@@ -1,7 +1,5 @@
-// Package backend does what the pages and the API both offer, so that the two differ only
-// in how they show it. It takes the query parameters that they share, and its results
-// marshal as the API's JSON.
-package backend
+// Package reply holds what the pages, the API and the feed do alike in answering a request.
+package reply
 
 import (
 	"context"
@@ -9,55 +7,19 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"time"
+	"strconv"
 
-	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/config"
-	"whatsnew/cmd/internal/search"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web/access"
-	"whatsnew/monitor"
 	"whatsnew/notify"
 	"whatsnew/store"
 )
 
-// Backend is the daemon as the web server sees it.
-type Backend struct {
-	Store    *store.Store
-	Catalog  *catalog.Catalog
-	Monitor  *monitor.Monitor
-	Notifier *notify.Notifier
-	Index    *search.Index
-	Log      *slog.Logger
-}
-
-// Zone returns the time zone in which days are counted and times shown.
-func (b *Backend) Zone() *time.Location { return b.Catalog.Config().Zone }
-
-// RefusalError is an error that the client caused and may read.
-type RefusalError struct {
-	Status  int
-	Message string
-}
-
-func (r *RefusalError) Error() string { return r.Message }
-
-// Refuse returns a *RefusalError.
-func Refuse(status int, format string, args ...any) error {
-	return &RefusalError{status, fmt.Sprintf(format, args...)}
-}
-
-// named turns store.ErrNotFound into a refusal that says what is missing.
-func named(err error, format string, args ...any) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return Refuse(http.StatusNotFound, "there is no "+format, args...)
-	}
-	return err
-}
-
 // Explain returns the status and the message with which to answer an error. One that is
 // not the client's fault goes to the log instead of the client.
-func (b *Backend) Explain(r *http.Request, err error) (status int, message string) {
-	if refusal, ok := errors.AsType[*RefusalError](err); ok {
+func Explain(log *slog.Logger, r *http.Request, err error) (status int, message string) {
+	if refusal, ok := errors.AsType[*service.RefusalError](err); ok {
 		return refusal.Status, refusal.Message
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
@@ -84,7 +46,7 @@ func (b *Backend) Explain(r *http.Request, err error) (status int, message strin
 		return http.StatusNotFound, "there is nothing at this address"
 	case !errors.Is(err, context.Canceled):
 		// The pattern and not the path, which may hold a signed link.
-		b.Log.Error("a web request failed", "route", r.Pattern, "error", err)
+		log.Error("a web request failed", "route", r.Pattern, "error", err)
 	}
 	return http.StatusInternalServerError, "something went wrong on the server; its log says what"
 }
@@ -99,4 +61,13 @@ func WriteStatus(w http.ResponseWriter, contentType string, status int) {
 		w.Header().Set("Retry-After", "60")
 	}
 	w.WriteHeader(status)
+}
+
+// PathID reads a number from the request's path. What is no number names nothing, as 0 does.
+func PathID(r *http.Request, name string) int64 {
+	id, err := strconv.ParseInt(r.PathValue(name), 10, 64)
+	if err != nil || id < 0 {
+		return 0
+	}
+	return id
 }

@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"cmp"
@@ -31,12 +31,12 @@ type Link struct {
 
 // Preview fetches a page, by default the start page, under a site's settings with a patch
 // applied; the zero Site stands for one that is not added yet. It stores nothing.
-func (b *Backend) Preview(ctx context.Context, site Site, patch Keys, address string) (*Preview, error) {
+func (e *Editor) Preview(ctx context.Context, site Site, patch Keys, address string) (*Preview, error) {
 	settings := site.watched
 	var err error
 	switch {
 	case site.ID == 0 || site.Editable():
-		_, settings, err = b.draft(site, patch)
+		_, settings, err = e.draft(site, patch)
 	case len(patch) > 0:
 		err = site.RequireEditable()
 	default:
@@ -52,7 +52,7 @@ func (b *Backend) Preview(ctx context.Context, site Site, patch Keys, address st
 	}
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
-	found, err := b.Monitor.Preview(ctx, settings, cmp.Or(address, settings.URL))
+	found, err := e.monitor.Preview(ctx, settings, cmp.Or(address, settings.URL))
 	if err != nil {
 		return nil, Refuse(http.StatusUnprocessableEntity, "%v", err)
 	}

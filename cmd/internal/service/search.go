@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"context"
@@ -16,7 +16,7 @@ const (
 )
 
 // Search lists the current pages that match q, best first, of one site or of all.
-func (b *Backend) Search(ctx context.Context, query url.Values) (List[search.Hit], error) {
+func (ps *Pages) Search(ctx context.Context, query url.Values) (List[search.Hit], error) {
 	p := params{Values: url.Values{"limit": {defaultHits}}}
 	maps.Copy(p.Values, query)
 	limit, offset := p.limit(), int(p.number("cursor", maxOffset, expectedCursor))
@@ -27,10 +27,10 @@ func (b *Backend) Search(ctx context.Context, query url.Values) (List[search.Hit
 	if err != nil {
 		return List[search.Hit]{}, Refuse(http.StatusBadRequest, "%v", err)
 	}
-	siteIDs, err := b.siteIDs(ctx, query)
+	siteIDs, err := ps.sites.ids(ctx, query)
 	if err != nil {
 		return List[search.Hit]{}, err
 	}
-	hits, err := search.Find(ctx, b.Store, wanted, siteIDs, offset, limit+1)
+	hits, err := search.Find(ctx, ps.store, wanted, siteIDs, offset, limit+1)
 	return cut(hits, limit, func(search.Hit) string { return decimal(offset + limit) }), err
 }

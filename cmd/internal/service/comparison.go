@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"cmp"
@@ -53,7 +53,7 @@ type Comparison struct {
 
 // Compare compares the versions from and to, by default the latest and the one before.
 // With minor, minor versions and differences count too; whole leaves no gaps.
-func (b *Backend) Compare(ctx context.Context, page Page, query url.Values) (*Comparison, error) {
+func (h *History) Compare(ctx context.Context, page Page, query url.Values) (*Comparison, error) {
 	p := params{Values: query}
 	from, to := p.number("from", math.MaxInt32, "a version's number"), p.number("to", math.MaxInt32, "a version's number")
 	minor, whole := p.flag("minor"), p.flag("whole")
@@ -61,7 +61,7 @@ func (b *Backend) Compare(ctx context.Context, page Page, query url.Values) (*Co
 		return nil, p.err
 	}
 	previous := func(number int64, minor bool) (int64, error) {
-		found, err := b.Store.VersionsBefore(ctx, page.ID, number, minor, 1)
+		found, err := h.store.VersionsBefore(ctx, page.ID, number, minor, 1)
 		if err != nil || len(found) == 0 {
 			return 0, err
 		}
@@ -85,17 +85,17 @@ func (b *Backend) Compare(ctx context.Context, page Page, query url.Values) (*Co
 
 	var c Comparison
 	var before, after *extract.Document
-	if c.To, after, err = b.read(ctx, page, to); err != nil {
+	if c.To, after, err = h.read(ctx, page, to); err != nil {
 		return nil, err
 	}
 	if before = after; from != 0 {
 		c.From = new(Version)
-		if *c.From, before, err = b.read(ctx, page, from); err != nil {
+		if *c.From, before, err = h.read(ctx, page, from); err != nil {
 			return nil, err
 		}
 	}
 	c.fill(align(before, after), minor || c.To.Minor, whole || from == 0)
-	if b.rules(page.Of).Depth > 0 {
+	if h.sites.rules(page.Of).Depth > 0 {
 		for i := range c.Rows {
 			c.Rows[i].Selector = confine(c.Rows[i].Selector, after.Title)
 		}

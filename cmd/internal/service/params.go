@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"net/http"
@@ -96,15 +96,6 @@ func (p *params) time(name string, zone *time.Location, days int) time.Time {
 		p.fail(name, "a day such as 2030-01-31, or a time such as 2030-01-31T08:00:00Z")
 	}
 	return moment
-}
-
-// PathID reads a number from the request's path. What is no number names nothing, as 0 does.
-func PathID(r *http.Request, name string) int64 {
-	id, err := strconv.ParseInt(r.PathValue(name), 10, 64)
-	if err != nil || id < 0 {
-		return 0
-	}
-	return id
 }
 
 // IsText reports whether PostgreSQL would take a string as text.

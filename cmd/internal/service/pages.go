@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"cmp"
@@ -16,6 +16,12 @@ import (
 	"whatsnew/monitor/extract"
 	"whatsnew/store"
 )
+
+// Pages finds the pages of sites.
+type Pages struct {
+	store *store.Store
+	sites *Sites
+}
 
 // PageStates returns the states in which a page is listed.
 func PageStates() []store.State {
@@ -41,8 +47,8 @@ func (s Site) page(p *store.Page) Page {
 	return Page{p.ID, s.Name, p.URL, p.Title, p.Depth, p.State, p.Reason, p.Version, s, p}
 }
 
-// Pages lists a site's pages in the order found, by state and by q, a part of the address.
-func (b *Backend) Pages(ctx context.Context, site Site, query url.Values) (List[Page], error) {
+// List lists a site's pages in the order found, by state and by q, a part of the address.
+func (ps *Pages) List(ctx context.Context, site Site, query url.Values) (List[Page], error) {
 	p := params{Values: query}
 	limit := p.limit()
 	q := store.PageQuery{
@@ -54,18 +60,25 @@ func (b *Backend) Pages(ctx context.Context, site Site, query url.Values) (List[
 	if p.err != nil {
 		return List[Page]{}, p.err
 	}
-	pages, err := b.Store.ListPages(ctx, q)
+	pages, err := ps.store.ListPages(ctx, q)
 	return convert(cut(pages, limit, func(page *store.Page) string { return decimal(page.ID) }), site.page), err
 }
 
-// Page returns one page.
-func (b *Backend) Page(ctx context.Context, id int64) (Page, error) {
-	stored, err := b.Store.Page(ctx, id)
+// Get returns one page.
+func (ps *Pages) Get(ctx context.Context, id int64) (Page, error) {
+	stored, err := ps.store.Page(ctx, id)
 	if err != nil {
 		return Page{}, named(err, "such page")
 	}
-	site, err := b.siteByID(ctx, store.SiteOf(id))
+	site, err := ps.sites.byID(ctx, store.SiteOf(id))
 	return site.page(stored), err
+}
+
+// History reads and compares the versions of a page.
+type History struct {
+	store   *store.Store
+	monitor *monitor.Monitor
+	sites   *Sites
 }
 
 // Version is one stored body of a page.
@@ -83,18 +96,18 @@ func version(v store.Version) Version {
 }
 
 // Versions lists a page's versions, newest first; the minor ones only if minor is true.
-func (b *Backend) Versions(ctx context.Context, page Page, query url.Values) (List[Version], error) {
+func (h *History) Versions(ctx context.Context, page Page, query url.Values) (List[Version], error) {
 	p := params{Values: query}
 	limit, before, minor := p.limit(), cmp.Or(p.cursor(), math.MaxInt64), p.flag("minor")
 	if p.err != nil {
 		return List[Version]{}, p.err
 	}
-	versions, err := b.Store.VersionsBefore(ctx, page.ID, before, minor, limit+1)
+	versions, err := h.store.VersionsBefore(ctx, page.ID, before, minor, limit+1)
 	return convert(cut(versions, limit, func(v store.Version) string { return decimal(v.Number) }), version), err
 }
 
-func (b *Backend) version(ctx context.Context, page Page, number int64) (Version, error) {
-	found, err := b.Store.VersionsBefore(ctx, page.ID, number+1, true, 1)
+func (h *History) version(ctx context.Context, page Page, number int64) (Version, error) {
+	found, err := h.store.VersionsBefore(ctx, page.ID, number+1, true, 1)
 	if err == nil && (len(found) == 0 || int64(found[0].Number) != number) {
 		err = store.ErrNotFound
 	}
@@ -141,17 +154,17 @@ type VersionText struct {
 }
 
 // Text reads one version of a page.
-func (b *Backend) Text(ctx context.Context, page Page, number int64) (VersionText, error) {
-	v, doc, err := b.read(ctx, page, number)
+func (h *History) Text(ctx context.Context, page Page, number int64) (VersionText, error) {
+	v, doc, err := h.read(ctx, page, number)
 	return VersionText{v, textOf(doc)}, err
 }
 
-func (b *Backend) read(ctx context.Context, page Page, number int64) (Version, *extract.Document, error) {
-	v, err := b.version(ctx, page, number)
+func (h *History) read(ctx context.Context, page Page, number int64) (Version, *extract.Document, error) {
+	v, err := h.version(ctx, page, number)
 	if err != nil {
 		return v, nil, err
 	}
-	doc, err := b.Monitor.Document(ctx, b.rules(page.Of), page.stored, v.Number)
+	doc, err := h.monitor.Document(ctx, h.sites.rules(page.Of), page.stored, v.Number)
 	if errors.Is(err, monitor.ErrUnreadable) {
 		err = Refuse(http.StatusUnprocessableEntity, "%v", err)
 	}
@@ -159,12 +172,12 @@ func (b *Backend) read(ctx context.Context, page Page, number int64) (Version, *
 }
 
 // ServeRaw sends a version byte for byte, as a download that no browser will run or render.
-func (b *Backend) ServeRaw(w http.ResponseWriter, r *http.Request, page Page, number int64) error {
-	v, err := b.version(r.Context(), page, number)
+func (h *History) ServeRaw(w http.ResponseWriter, r *http.Request, page Page, number int64) error {
+	v, err := h.version(r.Context(), page, number)
 	if err != nil {
 		return err
 	}
-	body, err := b.Store.Body(r.Context(), page.ID, v.Number)
+	body, err := h.store.Body(r.Context(), page.ID, v.Number)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"cmp"
@@ -12,6 +12,14 @@ import (
 	"whatsnew/notify"
 	"whatsnew/store"
 )
+
+// Deliveries reads and edits subscriptions and their digests.
+type Deliveries struct {
+	store    *store.Store
+	notifier *notify.Notifier
+}
+
+func newDeliveries(p Parts) *Deliveries { return &Deliveries{p.Store, p.Notifier} }
 
 // Subscription is a subscription with how its deliveries stand.
 type Subscription struct {
@@ -46,13 +54,13 @@ func subscription(s notify.Status) Subscription {
 }
 
 // Subscriptions lists subscriptions, oldest first; q keeps those with it in their name or destination.
-func (b *Backend) Subscriptions(ctx context.Context, query url.Values) (List[Subscription], error) {
+func (ds *Deliveries) Subscriptions(ctx context.Context, query url.Values) (List[Subscription], error) {
 	p := params{Values: query}
 	limit, after, wanted := p.limit(), p.cursor(), strings.ToLower(p.text("q"))
 	if p.err != nil {
 		return List[Subscription]{}, p.err
 	}
-	all, err := b.Notifier.Status(ctx)
+	all, err := ds.notifier.Status(ctx)
 	all = slices.DeleteFunc(all, func(s notify.Status) bool {
 		return s.ID <= after || !strings.Contains(strings.ToLower(s.Name+" "+s.Destination), wanted)
 	})
@@ -61,8 +69,8 @@ func (b *Backend) Subscriptions(ctx context.Context, query url.Values) (List[Sub
 }
 
 // RemovableSubscription returns a subscription that was made on the web.
-func (b *Backend) RemovableSubscription(ctx context.Context, id int64) (store.Subscription, error) {
-	sub, err := b.Store.Subscription(ctx, id)
+func (ds *Deliveries) RemovableSubscription(ctx context.Context, id int64) (store.Subscription, error) {
+	sub, err := ds.store.Subscription(ctx, id)
 	if err == nil && sub.Source != store.FromWeb {
 		err = Refuse(http.StatusConflict, "this subscription is from the configuration file; take it out there and reload")
 	}
@@ -70,12 +78,12 @@ func (b *Backend) RemovableSubscription(ctx context.Context, id int64) (store.Su
 }
 
 // RemoveSubscription ends a subscription that was made on the web.
-func (b *Backend) RemoveSubscription(ctx context.Context, id int64) error {
-	sub, err := b.RemovableSubscription(ctx, id)
+func (ds *Deliveries) RemoveSubscription(ctx context.Context, id int64) error {
+	sub, err := ds.RemovableSubscription(ctx, id)
 	if err != nil {
 		return err
 	}
-	return b.Store.Unsubscribe(ctx, sub.ID, sub.Recipient)
+	return ds.store.Unsubscribe(ctx, sub.ID, sub.Recipient)
 }
 
 // Digest is a line of the delivery log.
@@ -104,7 +112,7 @@ func digest(d store.LoggedDigest) Digest {
 }
 
 // Digests lists digests, newest first, by subscription and, with unsent, those not sent.
-func (b *Backend) Digests(ctx context.Context, query url.Values) (List[Digest], error) {
+func (ds *Deliveries) Digests(ctx context.Context, query url.Values) (List[Digest], error) {
 	p := params{Values: query}
 	limit := p.limit()
 	q := store.LogQuery{
@@ -113,11 +121,11 @@ func (b *Backend) Digests(ctx context.Context, query url.Values) (List[Digest], 
 	if p.err != nil {
 		return List[Digest]{}, p.err
 	}
-	log, err := b.Store.DeliveryLog(ctx, q)
+	log, err := ds.store.DeliveryLog(ctx, q)
 	return convert(cut(log, limit, func(d store.LoggedDigest) string { return decimal(d.ID) }), digest), err
 }
 
 // Resend queues a digest to be sent again.
-func (b *Backend) Resend(ctx context.Context, id int64) error {
-	return named(b.Notifier.Resend(ctx, id), "such digest")
+func (ds *Deliveries) Resend(ctx context.Context, id int64) error {
+	return named(ds.notifier.Resend(ctx, id), "such digest")
 }

@@ -1,11 +1,13 @@
-package backend
+package service
 
 import (
 	"context"
 	"encoding/base64"
 	"errors"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"whatsnew/cmd/internal/catalog"
@@ -17,6 +19,14 @@ const (
 	activityDays  = 30
 	trafficPasses = 1000
 )
+
+// Sites reads the stored sites and how their watching stands.
+type Sites struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+}
+
+func (ss *Sites) zone() *time.Location { return ss.catalog.Config().Zone }
 
 // Site is a stored site.
 type Site struct {
@@ -43,11 +53,11 @@ func (s Site) Editable() bool { return s.Source == store.FromWeb }
 func (s Site) Scheduled() bool { return s.watched != nil }
 
 // rules returns the settings under which a site's stored pages are read.
-func (b *Backend) rules(site Site) *monitor.Site {
+func (ss *Sites) rules(site Site) *monitor.Site {
 	if site.watched != nil {
 		return site.watched
 	}
-	for _, known := range b.Catalog.All() {
+	for _, known := range ss.catalog.All() {
 		if known.ID == site.ID {
 			return &known.Site
 		}
@@ -55,8 +65,8 @@ func (b *Backend) rules(site Site) *monitor.Site {
 	return &monitor.Site{ID: site.ID, Name: site.Name, URL: site.URL}
 }
 
-func (b *Backend) describe(stored store.SiteStatus) Site {
-	known := b.Catalog.ByID(stored.ID)
+func (ss *Sites) describe(stored store.SiteStatus) Site {
+	known := ss.catalog.ByID(stored.ID)
 	site := Site{
 		ID: stored.ID, Name: stored.Name, URL: stored.URL, Source: stored.Source, LastPass: stored.LastPass,
 		Health: catalog.HealthOf(known, stored), keys: stored.Keys,
@@ -72,8 +82,8 @@ func (b *Backend) describe(stored store.SiteStatus) Site {
 	return site
 }
 
-// Sites lists the stored sites by name; q keeps those with it in their name or address.
-func (b *Backend) Sites(ctx context.Context, query url.Values) (List[Site], error) {
+// List lists the stored sites by name; q keeps those with it in their name or address.
+func (ss *Sites) List(ctx context.Context, query url.Values) (List[Site], error) {
 	p := params{Values: query}
 	limit := p.limit()
 	after, err := base64.RawURLEncoding.DecodeString(p.text("cursor"))
@@ -83,49 +93,66 @@ func (b *Backend) Sites(ctx context.Context, query url.Values) (List[Site], erro
 	if p.err != nil {
 		return List[Site]{}, p.err
 	}
-	stored, err := b.Store.SiteStatuses(ctx, store.SiteQuery{Contains: p.text("q"), AfterName: string(after), Limit: limit + 1})
+	stored, err := ss.store.SiteStatuses(ctx, store.SiteQuery{Contains: p.text("q"), AfterName: string(after), Limit: limit + 1})
 	return convert(cut(stored, limit, func(s store.SiteStatus) string {
 		return base64.RawURLEncoding.EncodeToString([]byte(s.Name))
-	}), b.describe), err
+	}), ss.describe), err
 }
 
-// AllSites returns every stored site.
-func (b *Backend) AllSites(ctx context.Context) ([]Site, error) {
-	stored, err := b.Store.SiteStatuses(ctx, store.SiteQuery{})
-	return convert(List[store.SiteStatus]{Items: stored}, b.describe).Items, err
+// All returns every stored site.
+func (ss *Sites) All(ctx context.Context) ([]Site, error) {
+	stored, err := ss.store.SiteStatuses(ctx, store.SiteQuery{})
+	return convert(List[store.SiteStatus]{Items: stored}, ss.describe).Items, err
 }
 
-// SiteNames lists the first sites' names, for a menu.
-func (b *Backend) SiteNames(ctx context.Context) (List[string], error) {
+// Names lists the first sites' names, for a menu.
+func (ss *Sites) Names(ctx context.Context) (List[string], error) {
 	const most = 200
-	names, err := b.Store.SiteNames(ctx, most+1)
+	names, err := ss.store.SiteNames(ctx, most+1)
 	return cut(names, most, func(last string) string { return last }), err
 }
 
-// Site returns the site with this id or, failing that, this name.
-func (b *Backend) Site(ctx context.Context, idOrName string) (Site, error) {
+// Get returns the site with this id or, failing that, this name.
+func (ss *Sites) Get(ctx context.Context, idOrName string) (Site, error) {
 	if id, err := strconv.ParseInt(idOrName, 10, 64); err == nil && id > 0 {
-		site, err := b.siteByID(ctx, id)
+		site, err := ss.byID(ctx, id)
 		if _, missing := errors.AsType[*RefusalError](err); !missing {
 			return site, err
 		}
 	}
-	return b.findSite(ctx, store.SiteQuery{Name: idOrName}, idOrName)
+	return ss.find(ctx, store.SiteQuery{Name: idOrName}, idOrName)
 }
 
-func (b *Backend) siteByID(ctx context.Context, id int64) (Site, error) {
-	return b.findSite(ctx, store.SiteQuery{ID: id}, decimal(id))
+func (ss *Sites) byID(ctx context.Context, id int64) (Site, error) {
+	return ss.find(ctx, store.SiteQuery{ID: id}, decimal(id))
 }
 
-func (b *Backend) findSite(ctx context.Context, q store.SiteQuery, called string) (Site, error) {
-	found, err := b.Store.SiteStatuses(ctx, q)
+func (ss *Sites) find(ctx context.Context, q store.SiteQuery, called string) (Site, error) {
+	found, err := ss.store.SiteStatuses(ctx, q)
 	if err == nil && len(found) != 1 {
 		err = store.ErrNotFound
 	}
 	if err != nil {
 		return Site{}, named(err, "site %.200q", called)
 	}
-	return b.describe(found[0]), nil
+	return ss.describe(found[0]), nil
+}
+
+// ids returns the sites that the parameter site names, or nil if it names none.
+func (ss *Sites) ids(ctx context.Context, query url.Values) (ids []int64, err error) {
+	for _, name := range query["site"] {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		site, err := ss.find(ctx, store.SiteQuery{Name: name}, name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(ids, site.ID) {
+			ids = append(ids, site.ID)
+		}
+	}
+	return ids, nil
 }
 
 // SiteReport is a site with its settings and figures.
@@ -145,13 +172,13 @@ type Day struct {
 }
 
 // Report gathers a site's settings and figures.
-func (b *Backend) Report(ctx context.Context, site Site) (*SiteReport, error) {
-	year, month, today := time.Now().In(b.Zone()).Date()
+func (ss *Sites) Report(ctx context.Context, site Site) (*SiteReport, error) {
+	year, month, today := time.Now().In(ss.zone()).Date()
 	starts := make([]time.Time, activityDays)
 	for i := range starts {
-		starts[i] = time.Date(year, month, today-activityDays+1+i, 0, 0, 0, 0, b.Zone())
+		starts[i] = time.Date(year, month, today-activityDays+1+i, 0, 0, 0, 0, ss.zone())
 	}
-	counts, err := b.Store.Activity(ctx, site.ID, starts)
+	counts, err := ss.store.Activity(ctx, site.ID, starts)
 	if err != nil {
 		return nil, err
 	}
@@ -159,16 +186,16 @@ func (b *Backend) Report(ctx context.Context, site Site) (*SiteReport, error) {
 	for i, count := range counts {
 		report.Activity = append(report.Activity, Day{starts[i].Format(time.DateOnly), count})
 	}
-	if report.Pages, err = b.PageCounts(ctx, site); err != nil {
+	if report.Pages, err = ss.PageCounts(ctx, site); err != nil {
 		return nil, err
 	}
-	report.Traffic, err = b.Store.Traffic(ctx, site.ID, trafficPasses)
+	report.Traffic, err = ss.store.Traffic(ctx, site.ID, trafficPasses)
 	return report, err
 }
 
 // PageCounts counts a site's pages by state; the watched ones as its last pass did.
-func (b *Backend) PageCounts(ctx context.Context, site Site) (map[store.State]int, error) {
-	counts, err := b.Store.UnwatchedPages(ctx, site.ID)
+func (ss *Sites) PageCounts(ctx context.Context, site Site) (map[store.State]int, error) {
+	counts, err := ss.store.UnwatchedPages(ctx, site.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -182,12 +209,12 @@ func (b *Backend) PageCounts(ctx context.Context, site Site) (map[store.State]in
 }
 
 // Passes lists a site's passes, newest first.
-func (b *Backend) Passes(ctx context.Context, site Site, query url.Values) (List[store.Pass], error) {
+func (ss *Sites) Passes(ctx context.Context, site Site, query url.Values) (List[store.Pass], error) {
 	p := params{Values: query}
 	limit, before := p.limit(), p.cursor()
 	if p.err != nil {
 		return List[store.Pass]{}, p.err
 	}
-	passes, err := b.Store.PassesBefore(ctx, site.ID, before, limit+1)
+	passes, err := ss.store.PassesBefore(ctx, site.ID, before, limit+1)
 	return cut(passes, limit, func(pass store.Pass) string { return decimal(pass.Number) }), err
 }

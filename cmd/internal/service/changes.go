@@ -1,4 +1,4 @@
-package backend
+package service
 
 import (
 	"context"
@@ -11,22 +11,28 @@ import (
 	"whatsnew/store"
 )
 
-// Changes lists changes, newest first, by site, kind, since and until.
-func (b *Backend) Changes(ctx context.Context, query url.Values) (List[store.Change], error) {
-	siteIDs, err := b.siteIDs(ctx, query)
+// Changes reads the news.
+type Changes struct {
+	store *store.Store
+	sites *Sites
+}
+
+// List lists changes, newest first, by site, kind, since and until.
+func (cs *Changes) List(ctx context.Context, query url.Values) (List[store.Change], error) {
+	siteIDs, err := cs.sites.ids(ctx, query)
 	if err != nil {
 		return List[store.Change]{}, err
 	}
-	return b.ChangesOf(ctx, siteIDs, query)
+	return cs.ListOf(ctx, siteIDs, query)
 }
 
-// ChangesOf is Changes for sites that the caller chose; nil is all of them.
-func (b *Backend) ChangesOf(ctx context.Context, siteIDs []int64, query url.Values) (List[store.Change], error) {
+// ListOf is List for sites that the caller chose; nil is all of them.
+func (cs *Changes) ListOf(ctx context.Context, siteIDs []int64, query url.Values) (List[store.Change], error) {
 	p := params{Values: query}
 	limit := p.limit()
 	q := store.TimelineQuery{
 		SiteIDs: siteIDs, Kinds: p.kinds(), Limit: limit + 1,
-		Since: p.time("since", b.Zone(), 0), Before: p.time("until", b.Zone(), 1),
+		Since: p.time("since", cs.sites.zone(), 0), Before: p.time("until", cs.sites.zone(), 1),
 	}
 	if cursor := p.text("cursor"); cursor != "" {
 		var micros int64
@@ -38,7 +44,7 @@ func (b *Backend) ChangesOf(ctx context.Context, siteIDs []int64, query url.Valu
 	if p.err != nil {
 		return List[store.Change]{}, p.err
 	}
-	changes, err := b.Store.Timeline(ctx, q)
+	changes, err := cs.store.Timeline(ctx, q)
 	return cut(changes, limit, func(c store.Change) string { return fmt.Sprintf("%d-%d", c.DetectedAt.UnixMicro(), c.ID) }), err
 }
 
@@ -54,25 +60,8 @@ func (p *params) kinds() (kinds []store.Kind) {
 	return kinds
 }
 
-// siteIDs returns the sites that the parameter site names, or nil if it names none.
-func (b *Backend) siteIDs(ctx context.Context, query url.Values) (ids []int64, err error) {
-	for _, name := range query["site"] {
-		if name = strings.TrimSpace(name); name == "" {
-			continue
-		}
-		site, err := b.findSite(ctx, store.SiteQuery{Name: name}, name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(ids, site.ID) {
-			ids = append(ids, site.ID)
-		}
-	}
-	return ids, nil
-}
-
-// Change returns one change.
-func (b *Backend) Change(ctx context.Context, id int64) (store.Change, error) {
-	change, err := b.Store.Change(ctx, id)
+// Get returns one change.
+func (cs *Changes) Get(ctx context.Context, id int64) (store.Change, error) {
+	change, err := cs.store.Change(ctx, id)
 	return change, named(err, "such change; it may be older than its site keeps them")
 }

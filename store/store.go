@@ -18,7 +18,7 @@ const (
 	lockSchema = 0x776e0000 + iota
 	lockSites
 	lockHost
-	lockJob
+	_ // unused; the numbers that follow must not change
 	lockSubscriptions
 	lockDelivery
 	lockSignups
@@ -68,9 +68,6 @@ func (s *Store) Close() {
 	s.locks.close()
 	s.pool.Close()
 }
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.pool.Ping(ctx) }
 
 // all runs a query and makes a T of each row.
 func all[T any](ctx context.Context, s *Store, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {

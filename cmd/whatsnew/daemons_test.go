@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -55,7 +57,7 @@ func TestCheckJoinsTheDaemonsPass(t *testing.T) {
 	}
 }
 
-func TestDeadDaemonsWorkIsTakenOver(t *testing.T) {
+func TestNewDaemonTakesOverADeadOnesWork(t *testing.T) {
 	t.Parallel()
 	h := newHarbour(t, rig.New(t), 1, 3, nil)
 	site := h.sites[0]
@@ -70,6 +72,44 @@ func TestDeadDaemonsWorkIsTakenOver(t *testing.T) {
 	start := time.Now()
 	h.awaitAll()
 	t.Logf("the changes arrived %.1f s after the kill", time.Since(start).Seconds())
+}
+
+// The survivor was running before the job began, so it waits for River to rescue it.
+func TestSurvivorTakesOverADeadDaemonsWork(t *testing.T) {
+	t.Parallel()
+	h := newHarbour(t, rig.New(t), 1, 3, nil)
+	site, watched := h.sites[0], h.app.Config["sites"]
+	h.app.Config["sites"] = nil
+	survivor := h.app.Daemon()
+	h.app.Config["sites"] = watched
+	h.editAll()
+	site.Forget()
+	release := site.Hold("/p2")
+	doomed := h.app.Daemon()
+	rig.Until(t, "the pass", func() bool { return site.Count("/p2") > 0 })
+	doomed.Kill()
+	release()
+	survivor.Signal(syscall.SIGHUP)
+	start := time.Now()
+	h.awaitAll()
+	t.Logf("the changes arrived %.1f s after the kill", time.Since(start).Seconds())
+}
+
+func TestJobsFromSchema3AreFinished(t *testing.T) {
+	t.Parallel()
+	h := newHarbour(t, rig.New(t), 1, 1, nil)
+	storetest.Exec(t, h.app.Database(), `INSERT INTO river_job (kind, queue, args, state, attempted_at, max_attempts) VALUES
+		('crawl', 'crawl', '{"subject": "example.org"}', 'running', now() - interval '1 hour', 8),
+		('deliver', 'webhook', '{"subject": 1}', 'available', NULL, 8)`)
+	h.editAll()
+	daemon := h.app.Daemon()
+	h.awaitAll()
+	rig.Until(t, "the old jobs to end", func() bool {
+		return storetest.Value[bool](t, h.app.Database(), `SELECT bool_and(state = 'completed') FROM river_job WHERE id <= 2`)
+	})
+	if log := daemon.Log(); strings.Contains(log, "ERROR") {
+		t.Error(log)
+	}
 }
 
 func TestLargeSiteDoesNotStarveASmallOne(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"whatsnew/cmd/internal/catalog"
@@ -39,30 +38,22 @@ type daemon struct {
 	catalog  *catalog.Catalog
 	monitor  *monitor.Monitor
 	notifier *notify.Notifier
-	queue    *store.Queue
 	index    *search.Index
 	totals   *web.Totals
 
-	due     atomic.Pointer[dueWork]
-	trouble atomic.Pointer[error] // why the scheduler's last turn failed
-	turned  atomic.Int64          // Unix time at which it ended
-	stuck   atomic.Int64          // Unix time at which a job was last seen to have erred, or to have waited long
-
-	// The scheduler's own.
-	scheduled []*catalog.Site // the sites whose next run times it has stored
-	incoming  *config.Config  // read, and not yet in force
-	nextLog   time.Time
+	scheduler *scheduler
 }
 
 // Run works until ctx ends, and then stops cleanly.
 func Run(ctx context.Context, options Options) (err error) {
 	d := &daemon{Options: options, totals: web.NewTotals()}
 	cfg := options.Config
-	d.due.Store(&dueWork{})
 	if d.catalog, err = catalog.Open(ctx, d.Store, cfg, d.Log); err != nil {
 		return err
 	}
-	d.monitor = monitor.New(d.Store, monitor.Options{Log: d.Log, CacheDir: d.CacheDir, Chromium: cfg.Chromium, Finished: d.logPass})
+	d.monitor = monitor.New(d.Store, monitor.Options{
+		Log: d.Log, CacheDir: d.CacheDir, Chromium: cfg.Chromium, Finished: d.logPass,
+	})
 	defer d.monitor.Close()
 	d.index = &search.Index{Store: d.Store, Monitor: d.monitor}
 	d.notifier = notify.New(d.Store, cfg.Notify, d.Log)
@@ -70,15 +61,15 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {
 		return err
 	}
-	if d.queue, err = d.newQueue(); err != nil {
-		return err
-	}
 
 	ctx, stop := context.WithCancelCause(ctx)
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
 	defer stop(nil)
-	d.turned.Store(time.Now().Unix())
+	d.scheduler = newScheduler(options, d.catalog, d.notifier)
+	if d.scheduler.jobs, err = newJobQueue(ctx, d); err != nil {
+		return err
+	}
 	serve, err := d.listen(ctx)
 	if err != nil {
 		return err
@@ -88,17 +79,18 @@ func Run(ctx context.Context, options Options) (err error) {
 			stop(err)
 		}
 	})
-	if err := d.queue.Start(ctx); err != nil {
+	if err := d.scheduler.jobs.Start(ctx); err != nil {
 		return err
 	}
-	tasks.Go(func() { <-d.queue.Stopped() })
-	tasks.Go(func() { d.attend(ctx) })
-	tasks.Go(func() { every(ctx, time.Second, beatEvery, d.beat) })
+	tasks.Go(func() { <-d.scheduler.jobs.Stopped() })
+	tasks.Go(func() { d.notifySystemd(ctx) })
+	tasks.Go(func() { every(ctx, time.Second, heartbeatEvery, d.sendHeartbeat) })
 	tasks.Go(func() { d.keepIndex(ctx) })
 	tasks.Go(func() { every(ctx, time.Minute, time.Hour, d.prune) })
-	d.Log.Info("started", "version", d.Version, "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
+	d.Log.Info("started", "version", d.Version,
+		"sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
 
-	d.schedule(ctx)
+	d.scheduler.run(ctx)
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
 		return err
 	}
@@ -118,46 +110,6 @@ func every(ctx context.Context, first, period time.Duration, do func(context.Con
 	}
 }
 
-// reload has the next turn put a configuration in force, apart from what only a restart can change.
-func (d *daemon) reload(cfg *config.Config) {
-	old := d.Config
-	if cfg.Database != old.Database || cfg.StateDir != old.StateDir || cfg.Web.Listen != old.Web.Listen || cfg.Chromium != old.Chromium {
-		d.Log.Warn("database, state_dir, chromium and web.listen change only with a restart")
-	}
-	d.incoming = cfg
-}
-
-// refresh takes in the web's edits and a reloaded file. While the database fails, the file
-// stays incoming and no pass begins, so none finds news that its subscriptions would miss.
-func (d *daemon) refresh(ctx context.Context) error {
-	if err := d.catalog.Refresh(ctx); err != nil {
-		return err
-	}
-	if d.incoming == nil && d.catalog.ByID(0) != nil { // one of the file's sites was forgotten
-		d.incoming = d.catalog.Config()
-	}
-	cfg := d.incoming
-	if cfg == nil {
-		return nil
-	}
-	err := d.catalog.Reload(ctx, cfg)
-	if _, refused := errors.AsType[*config.Error](err); refused {
-		d.Log.Error("the old configuration stays in force", "error", err)
-		d.incoming = nil
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	d.notifier.Reload(cfg.Notify)
-	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {
-		return err
-	}
-	d.Log.Info("reloaded", "sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
-	d.incoming = nil
-	return nil
-}
-
 func (d *daemon) prune(ctx context.Context) {
 	for _, site := range d.catalog.Sites() {
 		if err := d.Store.Prune(ctx, site.ID, site.Keep, site.KeepMinor, time.Now()); err != nil {
@@ -172,8 +124,9 @@ func (d *daemon) prune(ctx context.Context) {
 func (d *daemon) logPass(site *monitor.Site, pass store.Pass) {
 	d.totals.Add(pass)
 	level, about := slog.LevelInfo, []any{
-		"site", site.Name, "pass", pass.Number, "pages", pass.Pages, "requests", pass.Requests, "not_modified", pass.NotModified,
-		"errors", pass.Errors, "changes", pass.Changes, "took", pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond),
+		"site", site.Name, "pass", pass.Number, "pages", pass.Pages, "requests", pass.Requests,
+		"not_modified", pass.NotModified, "errors", pass.Errors, "changes", pass.Changes,
+		"took", pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond),
 	}
 	if pass.Failure != "" {
 		level, about = slog.LevelWarn, append(about, "failure", pass.Failure)

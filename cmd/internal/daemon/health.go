@@ -15,17 +15,17 @@ import (
 )
 
 const (
-	attendEvery  = 2 * time.Second
-	stalledAfter = 4 * time.Minute
-	beatEvery    = time.Minute
-	beatTimeout  = 20 * time.Second
+	notifyEvery      = 2 * time.Second
+	stalledAfter     = 4 * time.Minute
+	heartbeatEvery   = time.Minute
+	heartbeatTimeout = 20 * time.Second
 )
 
-// hung returns what has stopped moving, if anything has. A restart would mend that, as
-// it would not mend a database that is down.
-func (d *daemon) hung() error {
+// stalled returns an error if the scheduler or the passes hang. It decides whether systemd
+// restarts the daemon, so it leaves out a database that is down: a restart would not help.
+func (d *daemon) stalled() error {
 	switch {
-	case time.Since(time.Unix(d.turned.Load(), 0)) > 2*turnTimeout:
+	case time.Since(*d.scheduler.polledAt.Load()) > 2*pollTimeout:
 		return errors.New("the scheduler has stopped")
 	case d.monitor.Stalled(stalledAfter):
 		return errors.New("passes are making no progress")
@@ -35,14 +35,14 @@ func (d *daemon) hung() error {
 
 // health returns nil if the database and the scheduler work.
 func (d *daemon) health() error {
-	if d.trouble.Load() != nil {
+	if d.scheduler.databaseFails.Load() {
 		return errors.New("the database fails")
 	}
-	return d.hung()
+	return d.stalled()
 }
 
-// attend tells systemd, if it is listening, that we are ready, alive, and what we are doing.
-func (d *daemon) attend(ctx context.Context) {
+// notifySystemd tells systemd, if it is listening, that we are ready, alive, and what we are doing.
+func (d *daemon) notifySystemd(ctx context.Context) {
 	tell := func(state string) bool {
 		sent, err := systemd.SdNotify(false, state)
 		if err != nil {
@@ -54,13 +54,13 @@ func (d *daemon) attend(ctx context.Context) {
 		return
 	}
 	defer tell(systemd.SdNotifyStopping)
-	period := attendEvery
+	period := notifyEvery
 	if watchdog, err := systemd.SdWatchdogEnabled(false); err == nil && watchdog > 0 {
 		period = min(period, watchdog/2)
 	}
 	every(ctx, 0, period, func(context.Context) {
 		state := "STATUS=" + d.status()
-		if d.hung() == nil {
+		if d.stalled() == nil {
 			state += "\n" + systemd.SdNotifyWatchdog
 		}
 		tell(state)
@@ -72,27 +72,27 @@ func (d *daemon) status() string {
 		return "In trouble: " + err.Error()
 	}
 	passes := 0
-	for _, work := range *d.due.Load() {
+	for _, work := range *d.scheduler.due.Load() {
 		passes += len(work)
 	}
 	return fmt.Sprintf("Sites watched: %d; passes under way: %d", len(d.catalog.Sites()), passes)
 }
 
-// beat fetches the heartbeat address, unless something is amiss: its silence is the alarm.
-func (d *daemon) beat(ctx context.Context) {
+// sendHeartbeat fetches the heartbeat address while all is well. Its receiver raises the alarm when that stops.
+func (d *daemon) sendHeartbeat(ctx context.Context) {
 	cfg := d.catalog.Config()
 	if cfg.Heartbeat == "" {
 		return
 	}
-	beating, cancel := context.WithTimeout(ctx, beatTimeout)
+	limited, cancel := context.WithTimeout(ctx, heartbeatTimeout)
 	defer cancel()
-	if err := d.amiss(beating); err != nil {
+	if err := d.deliveryProblem(limited); err != nil {
 		if ctx.Err() == nil {
 			d.Log.Warn("the heartbeat is withheld", "cause", err)
 		}
 		return
 	}
-	err := get(beating, cfg.Heartbeat.Reveal(), cfg.Notify.UserAgent)
+	err := get(limited, cfg.Heartbeat.Reveal(), cfg.Notify.UserAgent)
 	if withAddress, ok := errors.AsType[*url.Error](err); ok {
 		err = withAddress.Err // the address is a secret
 	}
@@ -101,13 +101,13 @@ func (d *daemon) beat(ctx context.Context) {
 	}
 }
 
-// amiss returns why news may not be getting through. Addresses that subscribed on the web
+// deliveryProblem returns why news may not be getting through. Addresses that subscribed on the web
 // don't count: some of them are always dead.
-func (d *daemon) amiss(ctx context.Context) error {
+func (d *daemon) deliveryProblem(ctx context.Context) error {
 	if err := d.health(); err != nil {
 		return err
 	}
-	if time.Since(time.Unix(d.stuck.Load(), 0)) < beatEvery {
+	if at := d.scheduler.jobs.troubleAt.Load(); at != nil && time.Since(*at) < heartbeatEvery {
 		return errors.New("a job has failed, or has long been waiting for a worker")
 	}
 	failing, err := d.Store.FailingSubscriptions(ctx)

@@ -1,9 +1,13 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -11,13 +15,6 @@ import (
 
 	"whatsnew/monitor"
 	"whatsnew/store"
-)
-
-// A job names a host or a subscription, and its worker asks the database what is due
-// there. So a job that is lost, repeated or discarded costs nothing but time.
-const (
-	crawlKind   = "crawl"
-	deliverKind = "deliver"
 )
 
 // Mail has a queue of its own, so that a mail server that hangs delays no webhook.
@@ -31,117 +28,174 @@ const (
 	mailsAtOnce    = 10
 	webhooksAtOnce = 200
 
+	// rescueAfter is twice the length of a slice. River looks for jobs to rescue every 30 s,
+	// so a dead daemon's work is taken over within two minutes.
+	rescueAfter = time.Minute
+
 	// offerFor is how long a job is passed round among daemons that see no work in it:
-	// their files may name other sites, and their last turns may be older than the job.
+	// their files may name other sites, and their last polls may be older than the job.
 	offerFor = 20 * time.Second
+
+	// longWait is how late a job may be before that counts as trouble.
+	longWait = 15 * time.Minute
 )
 
-type crawlArgs struct {
-	Host string `json:"subject"`
+var unfinished = []rivertype.JobState{
+	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable,
+	rivertype.JobStateRunning, rivertype.JobStateScheduled,
 }
 
-func (crawlArgs) Kind() string                 { return crawlKind }
-func (crawlArgs) InsertOpts() river.InsertOpts { return oneAtATime(crawlQueue) }
+// jobArgs names a host or a subscription. The worker asks what is due there, and takes an
+// advisory lock on it, so a job that is lost, repeated or discarded costs nothing but time.
+type jobArgs struct {
+	Host         string `json:"host,omitempty"`
+	Subscription int64  `json:"subscription,omitempty"`
+	ByMail       bool   `json:"by_mail,omitempty"`
 
-type deliverArgs struct {
-	Subscription int64 `json:"subject"`
-	byMail       bool
+	// Replaces is the id of a stranded job, which would otherwise make this one a duplicate.
+	Replaces int64 `json:"replaces,omitempty"`
 }
 
-func (deliverArgs) Kind() string { return deliverKind }
-func (a deliverArgs) InsertOpts() river.InsertOpts {
-	if a.byMail {
-		return oneAtATime(mailQueue)
+func (jobArgs) Kind() string { return "work" }
+
+// KindAliases lets the jobs that a database of schema 3 may hold end as having nothing to do.
+func (jobArgs) KindAliases() []string { return []string{"crawl", "deliver"} }
+
+func (a jobArgs) InsertOpts() river.InsertOpts {
+	queue := webhookQueue
+	if a.Host != "" {
+		queue = crawlQueue
+	} else if a.ByMail {
+		queue = mailQueue
 	}
-	return oneAtATime(webhookQueue)
+	return river.InsertOpts{Queue: queue, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished}}
 }
 
-func oneAtATime(queue string) river.InsertOpts {
-	return river.InsertOpts{Queue: queue, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
-		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable,
-		rivertype.JobStateRunning, rivertype.JobStateScheduled,
-	}}}
+// jobQueue shares work among the daemons on the database.
+type jobQueue struct {
+	*store.Queue
+	troubleAt atomic.Pointer[time.Time] // when a job last failed, or was seen to have waited long
 }
 
-func (d *daemon) newQueue() (*store.Queue, error) {
+// newJobQueue returns a queue whose workers stop when ctx ends.
+func newJobQueue(ctx context.Context, d *daemon) (q *jobQueue, err error) {
+	q = &jobQueue{}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, held(d, d.crawl))
-	river.AddWorker(workers, held(d, func(ctx context.Context, job *river.Job[deliverArgs]) error {
-		_, err := d.notifier.Deliver(ctx, job.Args.Subscription) // a send that fails is stored, and falls due again
+	// River's own context ends at rescueAfter. A site may allow one request longer than that,
+	// and would never get its answer; so work outlasts it, and the watchdog is for what hangs.
+	river.AddWorker(workers, river.WorkFunc(func(_ context.Context, job *river.Job[jobArgs]) error {
+		more, err := d.work(ctx, job)
+		switch {
+		case ctx.Err() != nil || err == nil && more:
+			return river.JobSnooze(0) // to the back of the queue
+		case errors.Is(err, monitor.ErrHostBusy) || errors.Is(err, errNoWorkHere):
+			return river.JobSnooze(pollEvery)
+		case err != nil:
+			q.troubleAt.Store(new(time.Now()))
+			d.Log.Error("a job failed, and will be tried again", "job", string(job.EncodedArgs), "error", err)
+		}
 		return err
 	}))
-	return d.Store.NewQueue(&river.Config{
+	q.Queue, err = d.Store.NewQueue(&river.Config{
 		Queues: map[string]river.QueueConfig{
 			crawlQueue: {MaxWorkers: d.Hosts}, mailQueue: {MaxWorkers: mailsAtOnce}, webhookQueue: {MaxWorkers: webhooksAtOnce},
 		},
 		Workers: workers,
-		Logger:  slog.New(riverLog{d.Log.Handler(), d}),
+		Logger:  slog.New(riverLog{d.Log.Handler(), &d.scheduler.databaseFails}),
 		// River fills a queue's free workers once in this time, which bounds the jobs done a second.
-		FetchCooldown: 20 * time.Millisecond,
-		// Every request has its own timeout, and the watchdog is for what hangs otherwise.
-		JobTimeout: -1,
-		// After the last of these, the scheduler starts afresh.
-		MaxAttempts:                 8,
-		RetryPolicy:                 doubling{},
+		FetchCooldown:        20 * time.Millisecond,
+		JobTimeout:           rescueAfter,
+		RescueStuckJobsAfter: rescueAfter,
+		JobStuckThreshold:    longWait,
+		// River retries after 1 s and 16 s. Its next wait, 81 s, would outlast a short outage,
+		// so the job is discarded instead, and the scheduler inserts a new one.
+		MaxAttempts:                 3,
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Hour,
 	})
+	return q, err
 }
 
-// doubling waits from 1 s to 64 s between attempts. River's own 1, 16 and 81 s would keep
-// work waiting long after a short outage.
-type doubling struct{}
+var errNoWorkHere = errors.New("this daemon sees nothing due on the host")
 
-func (doubling) NextRetry(job *rivertype.JobRow) time.Time {
-	return time.Now().Add(time.Second << len(job.Errors))
+// work runs one slice of a host's due passes, or delivers to a subscription.
+func (d *daemon) work(ctx context.Context, job *river.Job[jobArgs]) (more bool, err error) {
+	if job.Args.Host == "" {
+		_, err := d.notifier.Deliver(ctx, job.Args.Subscription) // a send that fails is stored, and falls due again
+		return false, err
+	}
+	due := func() []monitor.Work { return (*d.scheduler.due.Load())[job.Args.Host] }
+	switch {
+	case len(due()) > 0:
+		return d.monitor.Slice(ctx, job.Args.Host, due)
+	case time.Since(job.CreatedAt).Abs() < offerFor:
+		return false, errNoWorkHere
+	}
+	return false, nil
 }
 
-// held makes a worker that holds its job while it works, and hands it on when the daemon stops.
-func held[T river.JobArgs](d *daemon, work func(context.Context, *river.Job[T]) error) river.Worker[T] {
-	return river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
-		release, err := d.Store.HoldJob(ctx, job.ID)
-		if release != nil {
-			defer release()
-		}
-		if err == nil {
-			err = work(ctx, job)
-		}
-		if ctx.Err() != nil {
-			return river.JobSnooze(0)
-		}
-		if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed {
-			d.Log.Error("a job failed, and will be tried again", "job", job.Kind, "of", job.Args, "error", err)
-		}
-		return err
-	})
-}
-
-// crawl runs one slice of a host's due passes.
-func (d *daemon) crawl(ctx context.Context, job *river.Job[crawlArgs]) error {
-	due := func() []monitor.Work { return (*d.due.Load())[job.Args.Host] }
-	if len(due()) == 0 {
-		if time.Since(job.CreatedAt) < offerFor {
-			return river.JobSnooze(turnEvery)
-		}
+// ensure inserts those of the wanted jobs that are not on their way. River would refuse
+// a duplicate too, but at the cost of rewriting its row, for each job and each second.
+func (q *jobQueue) ensure(ctx context.Context, wanted []jobArgs, connectedAt time.Time) error {
+	if len(wanted) == 0 {
 		return nil
 	}
-	more, err := d.monitor.Slice(ctx, job.Args.Host, due)
-	switch {
-	case errors.Is(err, monitor.ErrHostBusy):
-		return river.JobSnooze(turnEvery)
-	case err == nil && more:
-		return river.JobSnooze(0) // to the back of the queue
+	list, err := q.JobList(ctx, river.NewJobListParams().Kinds(jobArgs{}.Kind()).States(unfinished...).First(10_000))
+	if err != nil {
+		return err
+	}
+	now, present, stranded := time.Now(), map[jobArgs]bool{}, map[jobArgs]int64{}
+	for _, job := range list.Jobs {
+		var args jobArgs
+		if err := json.Unmarshal(job.EncodedArgs, &args); err != nil {
+			return err
+		}
+		if args.Replaces = 0; isStranded(job, now, now.Sub(connectedAt)) {
+			stranded[args] = job.ID // the latest, as the list is in order of id
+			continue
+		}
+		if present[args] = true; now.Sub(job.ScheduledAt) > longWait && job.State == rivertype.JobStateAvailable {
+			q.troubleAt.Store(&now)
+		}
+	}
+	// In one order, or two daemons that insert the same jobs could deadlock.
+	slices.SortFunc(wanted, func(a, b jobArgs) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Subscription, b.Subscription))
+	})
+	var inserts []river.InsertManyParams
+	for _, args := range wanted {
+		if !present[args] {
+			args.Replaces = stranded[args]
+			inserts = append(inserts, river.InsertManyParams{Args: args})
+		}
+	}
+	if len(inserts) > 0 {
+		_, err = q.InsertMany(ctx, inserts)
 	}
 	return err
+}
+
+// isStranded reports whether a job is not worth waiting for. connectedFor is how long
+// this daemon has been running with a working database.
+func isStranded(job *rivertype.JobRow, now time.Time, connectedFor time.Duration) bool {
+	switch job.State {
+	case rivertype.JobStateAvailable: // dated by a clock that ran ahead
+		return job.ScheduledAt.Sub(now) > rescueAfter
+	case rivertype.JobStateRunning: // likewise, or begun before a crash: a restart need not wait for the rescue
+		age := now.Sub(*job.AttemptedAt)
+		return age < -rescueAfter || age > min(connectedFor, longWait)
+	default: // only River's leader makes these available, and its lease too may be dated ahead
+		return job.ScheduledAt.Sub(now).Abs() > rescueAfter
+	}
 }
 
 // riverLog keeps River's routine messages out of the log, and the several errors a second
 // that it has while the database fails, which the scheduler reports.
 type riverLog struct {
 	slog.Handler
-	d *daemon
+	databaseFails *atomic.Bool
 }
 
 func (h riverLog) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.d.trouble.Load() == nil && h.Handler.Enabled(ctx, level)
+	return level >= slog.LevelWarn && !h.databaseFails.Load() && h.Handler.Enabled(ctx, level)
 }

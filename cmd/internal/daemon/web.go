@@ -54,7 +54,7 @@ func (d *daemon) keepIndex(ctx context.Context) {
 	)
 	// While passes are under way, indexing rests three times as long as it works.
 	d.index.Progress = func(int, int) {
-		if len(*d.due.Load()) > 0 {
+		if len(*d.scheduler.due.Load()) > 0 {
 			pause(ctx, min(3*time.Since(began), time.Minute))
 		}
 		began = time.Now()

@@ -63,7 +63,7 @@ func newFixture(t testing.TB, keys rig.Keys) *fixture {
 	f.must(err)
 	f.must(f.Notifier.Register(t.Context(), f.Catalog.IDs()))
 	f.Service = service.New(f.Parts)
-	f.handler, err = New(t.Context(), f.Service, totals, func() error { return st.Ping(t.Context()) })
+	f.handler, err = New(t.Context(), f.Service, totals, func() error { _, err := st.SitesStamp(t.Context()); return err })
 	f.must(err)
 	server.Config.Handler = f.handler
 	server.Start()

@@ -80,7 +80,7 @@ func execute(ctx context.Context, args []string) (status int) {
 		fmt.Println("whatsnew", release())
 		return 0
 	}
-	var cli commands
+	cli := commands{Check: checkCommand{siteFlags: newSiteFlags()}, Preview: previewCommand{siteFlags: newSiteFlags()}}
 	parser := kong.Must(&cli, kong.Name("whatsnew"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
 	if len(args) == 0 {
 		args = []string{"--help"}

@@ -58,7 +58,7 @@ func (c *previewCommand) Run(a *app) error {
 func (c *previewCommand) choose(cfg *config.Config) (*monitor.Site, string, error) {
 	sites := make([]*catalog.Site, len(cfg.Sites))
 	for i := range sites {
-		sites[i] = &catalog.Site{Site: cfg.Sites[i]}
+		sites[i] = &catalog.Site{Site: cfg.Sites[i].Site}
 	}
 	typed, found := c.URL, catalog.Find(sites, c.URL)
 	if found != nil {
@@ -84,10 +84,11 @@ func (c *previewCommand) choose(cfg *config.Config) (*monitor.Site, string, erro
 		return nil, "", err
 	}
 	keys, err := json.Marshal(c.keys())
-	if err == nil {
-		site, err = cfg.SiteWith(site, keys)
+	if err != nil {
+		return nil, "", err
 	}
-	return &site, draft.URL, err
+	tried, err := cfg.SiteWith(config.Site{Site: site}, keys)
+	return &tried.Site, draft.URL, err
 }
 
 func (a *app) printLinks(links []monitor.PreviewLink) {

@@ -1,60 +1,109 @@
 package main
 
 import (
-	"slices"
+	"fmt"
+	"reflect"
 	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"whatsnew/cmd/internal/catalog"
+	"whatsnew/cmd/internal/config"
 )
 
-// siteFlags are a site's keys on the command line. The configuration reads their values,
-// so they take what the file takes.
+// siteFlags are a site's keys on the command line, made from the configuration's table of them.
+// The configuration reads their values, so they take what the file takes.
 type siteFlags struct {
-	Depth       string   `group:"Settings for a URL" placeholder:"N" help:"Levels of links to follow; 0 is the page alone. Default: 20."`
-	MaxPages    string   `group:"Settings for a URL" placeholder:"N" help:"Most pages to watch. Default: 200."`
-	Delay       string   `group:"Settings for a URL" placeholder:"TIME" help:"Pause between requests. Default: 1s."`
-	Connections string   `group:"Settings for a URL" placeholder:"N" help:"Requests at once. Default: 1."`
-	Timeout     string   `group:"Settings for a URL" placeholder:"TIME" help:"Limit for each request. Default: 60s."`
-	Budget      string   `group:"Settings for a URL" placeholder:"N" help:"Most requests in a pass; 0 is no limit. Default: auto."`
-	Scope       string   `group:"Settings for a URL" placeholder:"path|host" help:"Stay under the URL's path (the default), or take the whole host."`
-	Include     []string `group:"Settings for a URL" placeholder:"GLOB" sep:"none" help:"Follow only addresses like this."`
-	Exclude     []string `group:"Settings for a URL" placeholder:"GLOB" sep:"none" help:"Leave out addresses like this."`
-	Select      []string `group:"Settings for a URL" placeholder:"SELECTOR" sep:"none" help:"Compare only this part (CSS or XPath); '' undoes it."`
-	Ignore      []string `group:"Settings for a URL" placeholder:"SELECTOR" sep:"none" help:"Leave this part out."`
-	IgnoreText  []string `group:"Settings for a URL" placeholder:"REGEXP" sep:"none" help:"Leave this text out."`
-	JQ          *string  `group:"Settings for a URL" placeholder:"PROGRAM" name:"jq" help:"Compare only this part of a JSON document."`
-	Strict      *bool    `group:"Settings for a URL" negatable:"" help:"Report every difference in visible text."`
-	Render      *bool    `group:"Settings for a URL" negatable:"" help:"Load pages in headless Chromium."`
-	WaitFor     *string  `group:"Settings for a URL" placeholder:"SELECTOR" help:"With --render, wait until this matches."`
+	kong.Plugins // for each flag, a struct of one field
+	flags        []siteFlag
+	given        map[string]any
+}
+
+type siteFlag struct {
+	key    config.Key
+	parent string // the Mapping that key is a part of, if any
+	value  any    // a **bool, **string or *[]string, which kong fills
+}
+
+func newSiteFlags() siteFlags {
+	var f siteFlags
+	site := config.Defaults("").SiteDefaults()
+	site.MaxPages = catalog.FirstLookPages
+	defaults := site.InForce()
+	for _, key := range config.SiteKeys() {
+		f.add(key, "", key.Format(defaults[key.Name]))
+		for _, part := range key.Parts {
+			f.add(part, key.Name, "")
+		}
+	}
+	return f
+}
+
+func (f *siteFlags) add(key config.Key, parent, byDefault string) {
+	if key.Flag == "" {
+		return
+	}
+	name, placeholder, _ := strings.Cut(key.Flag, " ")
+	kind, help, options := reflect.TypeFor[*string](), key.Help, ""
+	switch {
+	case key.Input == config.Checkbox:
+		kind, options = reflect.TypeFor[*bool](), `negatable:""`
+	case key.Input == config.List || key.Input == config.Pairs:
+		kind, options = reflect.TypeFor[[]string](), `sep:"none"`
+	case byDefault != "":
+		help += " Default: " + byDefault + "."
+	}
+	tag := fmt.Sprintf(`group:"Settings for a URL (give one again for a list; '' undoes it)" name:%q placeholder:%q help:%q %s`,
+		name, placeholder, help, options)
+	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: kind, Tag: reflect.StructTag(tag)}}))
+	f.Plugins = append(f.Plugins, holder.Interface())
+	f.flags = append(f.flags, siteFlag{key, parent, holder.Elem().Field(0).Addr().Interface()})
+}
+
+// AfterApply, which kong calls, turns the flags that were given into keys.
+func (f *siteFlags) AfterApply() error {
+	f.given = map[string]any{}
+	for _, flag := range f.flags {
+		typed, given := flag.typed()
+		if !given {
+			continue
+		}
+		value, err := flag.key.Parse(typed)
+		if err != nil {
+			return fmt.Errorf("--%s: %w", strings.Fields(flag.key.Flag)[0], err)
+		}
+		if n, err := strconv.Atoi(typed); err == nil && flag.key.Input == config.Text && !flag.key.Secret {
+			value = n // so that the YAML shows it unquoted
+		}
+		keys := f.given
+		if flag.parent != "" {
+			if keys[flag.parent] == nil {
+				keys[flag.parent] = map[string]any{}
+			}
+			keys = keys[flag.parent].(map[string]any)
+		}
+		keys[flag.key.Name] = value
+	}
+	return nil
+}
+
+// typed returns the flag's value as it would be typed into a form.
+func (f siteFlag) typed() (text string, given bool) {
+	switch value := f.value.(type) {
+	case **bool:
+		if *value != nil {
+			return strconv.FormatBool(**value), true
+		}
+	case **string:
+		if *value != nil {
+			return **value, true
+		}
+	case *[]string:
+		return strings.Join(*value, "\n"), *value != nil
+	}
+	return "", false
 }
 
 // keys returns the flags that were given, under their names in the configuration.
-func (f *siteFlags) keys() map[string]any {
-	keys := map[string]any{}
-	for key, value := range map[string]string{
-		"depth": f.Depth, "max_pages": f.MaxPages, "delay": f.Delay, "connections": f.Connections,
-		"timeout": f.Timeout, "budget": f.Budget, "scope": f.Scope,
-	} {
-		if n, err := strconv.Atoi(value); err == nil {
-			keys[key] = n // so that the YAML shows it unquoted
-		} else if value != "" {
-			keys[key] = value
-		}
-	}
-	for key, list := range map[string][]string{
-		"include": f.Include, "exclude": f.Exclude, "select": f.Select, "ignore": f.Ignore, "ignore_text": f.IgnoreText,
-	} {
-		if list != nil {
-			keys[key] = slices.DeleteFunc(slices.Clone(list), func(item string) bool { return item == "" })
-		}
-	}
-	given(keys, "jq", f.JQ)
-	given(keys, "strict", f.Strict)
-	given(keys, "render", f.Render)
-	given(keys, "wait_for", f.WaitFor)
-	return keys
-}
-
-func given[T any](keys map[string]any, key string, value *T) {
-	if value != nil {
-		keys[key] = *value
-	}
-}
+func (f *siteFlags) keys() map[string]any { return f.given }

@@ -21,6 +21,7 @@ import (
 // Site is a site with the place where its settings live. It is never altered; an edit makes another.
 type Site struct {
 	monitor.Site
+	Tags   []string
 	Source store.Source
 	Keys   []byte // as JSON, unless it is from the file
 }
@@ -117,7 +118,7 @@ func (c *Catalog) load(ctx context.Context, cfg *config.Config) error {
 		next.sites, next.byID[site.ID], next.byName[site.Name] = append(next.sites, site), site, site
 	}
 	for i, match := range match(cfg.Sites, stored) {
-		site := &Site{Site: cfg.Sites[i], Source: store.FromFile}
+		site := &Site{Site: cfg.Sites[i].Site, Tags: cfg.Sites[i].Tags, Source: store.FromFile}
 		site.ID = match.ID
 		add(site)
 	}
@@ -143,7 +144,7 @@ func (c *Catalog) load(ctx context.Context, cfg *config.Config) error {
 func fromKeys(cfg *config.Config, row store.Site) (*Site, error) {
 	settings, err := cfg.SiteFromJSON(row.Keys)
 	settings.ID, settings.Name = row.ID, row.Name
-	return &Site{Site: settings, Source: row.Source, Keys: row.Keys}, err
+	return &Site{Site: settings.Site, Tags: settings.Tags, Source: row.Source, Keys: row.Keys}, err
 }
 
 // Config returns the configuration in force.
@@ -177,7 +178,7 @@ func (c *Catalog) All() []*Site {
 	for _, row := range now.others {
 		site, err := fromKeys(now.config, row)
 		if err != nil {
-			site.Site, _ = now.config.SiteFromJSON([]byte(`{"url": "https://example.org/"}`))
+			site.Site = now.config.SiteDefaults().Site
 			site.ID, site.Name, site.URL = row.ID, row.Name, row.URL
 		}
 		all = append(all, site)

@@ -11,8 +11,8 @@ import (
 	"whatsnew/store"
 )
 
-// firstLook is the max_pages of a site that `check URL` remembers.
-const firstLook = 200
+// FirstLookPages is the max_pages of a site that `check URL` remembers.
+const FirstLookPages = 200
 
 // Add stores a site from the web, given its keys as JSON. The error is a *config.Error
 // or store.ErrNameTaken if the keys are at fault.
@@ -62,7 +62,7 @@ func named(stored []store.Site, name string) *store.Site {
 // Draft returns the site that a URL and flags make, over the keys that were given before.
 // A password in the URL is in its settings and not in its Keys.
 func Draft(cfg *config.Config, before []byte, url string, flags map[string]any) (*Site, error) {
-	keys := map[string]any{"max_pages": firstLook}
+	keys := map[string]any{"max_pages": FirstLookPages}
 	if before != nil {
 		if err := json.Unmarshal(before, &keys); err != nil {
 			return nil, err
@@ -74,10 +74,11 @@ func Draft(cfg *config.Config, before []byte, url string, flags map[string]any) 
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{Source: store.FromCommand}
-	if site.Site, err = cfg.SiteFromJSON(given); err != nil {
+	settings, err := cfg.SiteFromJSON(given)
+	if err != nil {
 		return nil, err
 	}
+	site := &Site{Site: settings.Site, Source: store.FromCommand}
 	keys["url"] = config.Literal(site.URL)
 	site.Keys, err = json.Marshal(keys)
 	return site, err

@@ -5,13 +5,12 @@ import (
 	"fmt"
 
 	"whatsnew/cmd/internal/config"
-	"whatsnew/monitor"
 	"whatsnew/store"
 )
 
 // match returns the stored site that each of the file's is, or the zero Site. A site is
 // known by its name, else by its URL where one stored site that the file doesn't name has it.
-func match(sites []monitor.Site, stored []store.Site) []store.Site {
+func match(sites []config.Site, stored []store.Site) []store.Site {
 	named := make(map[string]int, len(sites))
 	for i := range sites {
 		named[sites[i].Name] = i

@@ -39,8 +39,8 @@ func TestUnsetVariableStopsOnlyWhatNeedsIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantEqual(t, "the other site's error", cfg.RequireSites(cfg.Sites[0]), nil)
-	wantError(t, cfg.RequireSites(cfg.Sites[1]), "${WHATSNEW_UNSET} is not set")
+	wantEqual(t, "the other site's error", cfg.RequireSites(cfg.Sites[0].Site), nil)
+	wantError(t, cfg.RequireSites(cfg.Sites[1].Site), "${WHATSNEW_UNSET} is not set")
 }
 
 func TestVariablesStayOutOfAddressesAndNames(t *testing.T) {

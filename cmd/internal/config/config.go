@@ -32,14 +32,14 @@ type Config struct {
 	Chromium  string // "" to look in PATH
 	Heartbeat secret.Text
 	Zone      *time.Location
-	Sites     []monitor.Site
+	Sites     []Site
 	Notify    notify.Settings
 	Web       Web
 
 	// Warnings are about lines that are valid but may not say what was meant.
 	Warnings []Problem
 
-	defaults monitor.Site
+	defaults Site
 	deferred []Problem // those of parts that the command did not need
 }
 

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"whatsnew/monitor"
 	"whatsnew/notify/email"
 	"whatsnew/store"
 )
@@ -236,7 +235,7 @@ sites:
   - &other {url: example.com, delay: 0, ignore: [], jq: "", proxy: "", budget: Auto}
   - {<<: *other, url: example.net, delay: 2s}
 `).Sites
-	summary := func(s monitor.Site) string {
+	summary := func(s Site) string {
 		return fmt.Sprintln(s.Name, s.Delay, s.Extract.Ignore, s.Extract.JQ, s.Fetch.Proxy.Reveal(), s.Budget)
 	}
 	wantEqual(t, "the sites", summary(sites[0])+summary(sites[1])+summary(sites[2]),

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"whatsnew/monitor"
 	"whatsnew/monitor/schedule"
 	"whatsnew/monitor/scope"
 	"whatsnew/monitor/secret"
@@ -96,7 +95,7 @@ func parseEmail(text string) (string, error) {
 	return text, err
 }
 
-func readSubscriptions(v value, sites []monitor.Site, haveSMTP bool) []notify.Subscription {
+func readSubscriptions(v value, sites []Site, haveSMTP bool) []notify.Subscription {
 	items, _ := v.items()
 	var subscriptions []notify.Subscription
 	var index siteIndex

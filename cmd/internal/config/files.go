@@ -73,11 +73,12 @@ func (r *reader) checkCertificates(path string) error {
 	})
 }
 
-// readClientCertificate reads client_cert and client_key, which may be one file.
-func readClientCertificate(s *section, settings *fetch.Settings) {
-	cert, key := s.get("client_cert"), s.get("client_key")
-	cert.certificates(&settings.ClientCert)
-	key.path(&settings.ClientKey)
+// checkClientCertificate checks that client_cert and client_key, which may be one file, are a pair.
+func checkClientCertificate(s *section, settings *fetch.Settings) {
+	cert, key := s.take("client_cert"), s.take("client_key")
+	if cert.node == nil && key.node == nil {
+		return
+	}
 	if key.given() && !cert.given() {
 		key.fail("there is no client_cert to go with it; add one")
 	}

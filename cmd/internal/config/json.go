@@ -10,37 +10,33 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
-
-	"whatsnew/monitor"
 )
 
 // SiteFromJSON builds a site from a JSON object of a site's keys, over the file's
 // defaults. The keys come from the web or from flags, so local files and
 // variables are refused. Its errors are of type *Error.
-func (c *Config) SiteFromJSON(keys []byte) (monitor.Site, error) {
-	return c.fromJSON(keys, func(v value) monitor.Site { return readSite(v, c.defaults) })
+func (c *Config) SiteFromJSON(keys []byte) (Site, error) { return c.SiteWith(c.defaults, keys) }
+
+// SiteWith is SiteFromJSON over a site's settings in place of the defaults.
+func (c *Config) SiteWith(site Site, keys []byte) (Site, error) {
+	return fromJSON(c, keys, func(v value) Site { return readSite(v, site) })
 }
 
-// SiteWith returns a site with other values for some of the keys that `defaults` may hold.
-func (c *Config) SiteWith(site monitor.Site, keys []byte) (monitor.Site, error) {
-	return c.fromJSON(keys, func(v value) monitor.Site {
-		readDefaults(v, &site)
-		return site
-	})
-}
+// SiteDefaults returns the settings of a site that has no keys.
+func (c *Config) SiteDefaults() Site { return c.defaults }
 
-func (c *Config) fromJSON(keys []byte, read func(value) monitor.Site) (monitor.Site, error) {
-	node, err := siteNode(keys)
+func fromJSON[T any](c *Config, keys []byte, read func(value) T) (none T, err error) {
+	node, err := objectNode(keys)
 	if err != nil {
-		return monitor.Site{}, &Error{Problems: []Problem{{Message: err.Error()}}}
+		return none, &Error{Problems: []Problem{{Message: err.Error()}}}
 	}
 	r := newReader("")
 	r.remote, r.zone = true, c.Zone
-	site := read(value{r: r, node: node})
+	settings := read(value{r: r, node: node})
 	if err := newError(r.problems); err != nil {
-		return monitor.Site{}, err
+		return none, err
 	}
-	return site, nil
+	return settings, nil
 }
 
 // Defaults returns the configuration that an empty file gives, less its StateDir.
@@ -52,7 +48,7 @@ func SiteYAML(sites ...[]byte) string {
 	var text strings.Builder
 	text.WriteString("sites:\n")
 	for _, keys := range sites {
-		node, err := siteNode(keys)
+		node, err := objectNode(keys)
 		if err != nil {
 			continue
 		}
@@ -69,12 +65,12 @@ func SiteYAML(sites ...[]byte) string {
 	return text.String()
 }
 
-func siteNode(keys []byte) (*yaml.Node, error) {
+func objectNode(keys []byte) (*yaml.Node, error) {
 	decoder := json.NewDecoder(bytes.NewReader(keys))
 	decoder.UseNumber()
 	var site any
 	if err := decoder.Decode(&site); err != nil {
-		return nil, fmt.Errorf("the site is not valid JSON: %w", err)
+		return nil, fmt.Errorf("this is not valid JSON: %w", err)
 	}
 	if _, ok := site.(map[string]any); !ok || len(bytes.TrimSpace(keys[decoder.InputOffset():])) > 0 {
 		return nil, errors.New(`expected one JSON object, such as {"url": "https://example.org/"}`)

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"whatsnew/monitor"
 	"whatsnew/monitor/scope"
 )
 
@@ -85,7 +84,7 @@ func fingerprint(text string) string {
 // siteIndex holds the names of the file's sites, under each name in lower case and each URL.
 type siteIndex map[string][]string
 
-func indexSites(sites []monitor.Site) siteIndex {
+func indexSites(sites []Site) siteIndex {
 	index := make(siteIndex, 2*len(sites))
 	for i := range sites {
 		name, address := strings.ToLower(sites[i].Name), sites[i].URL

@@ -134,6 +134,13 @@ func parseSize(text string) (int64, error) {
 	return int64(amount), nil
 }
 
+func formatSize(bytes int64) string {
+	if bytes%(1<<20) == 0 {
+		return fmt.Sprint(bytes>>20, "MB")
+	}
+	return fmt.Sprint(bytes, "B")
+}
+
 func positiveDuration(text string) (time.Duration, error) {
 	duration, err := schedule.ParseDuration(text)
 	if err == nil && duration == 0 {

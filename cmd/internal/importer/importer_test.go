@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"whatsnew/cmd/internal/config"
-	"whatsnew/monitor"
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/formats"
 	"whatsnew/monitor/scope"
@@ -28,7 +27,7 @@ func save(t testing.TB, name, content string) string {
 // imported is an import, with the sites that its YAML gives as a configuration.
 type imported struct {
 	*Result
-	sites []monitor.Site
+	sites []config.Site
 }
 
 func importFile(t testing.TB, name, content string) imported {

@@ -9,7 +9,6 @@ import (
 	"unicode"
 
 	"whatsnew/cmd/internal/config"
-	"whatsnew/monitor"
 	"whatsnew/monitor/scope"
 )
 
@@ -118,7 +117,7 @@ func (b *batch) result() *Result {
 }
 
 // finish sets the URL and drops, with a note, whatever the configuration would refuse.
-func (w *watch) finish(checker *config.Config) (site monitor.Site, ok bool) {
+func (w *watch) finish(checker *config.Config) (site config.Site, ok bool) {
 	if w.skip != "" {
 		return site, false
 	}

@@ -60,7 +60,7 @@ func (e *Editor) draft(site Site, patch Keys) (Keys, *monitor.Site, error) {
 	if fetch := drafted.Fetch; fetch.Username != "" || fetch.Password != "" {
 		keys["auth"] = Keys{"username": config.Literal(fetch.Username), "password": config.Literal(fetch.Password.Reveal())}
 	}
-	return keys, &drafted, nil
+	return keys, &drafted.Site, nil
 }
 
 // Add stores a site, which is then watched.

@@ -168,7 +168,7 @@ func (a *app) printReport(sites []*catalog.Site, report *monitor.Report) error {
 		pass := report.Passes[site.ID]
 		a.printPass(site.Name, pass)
 		if site.Source == store.FromCommand && pass.Pages > 0 {
-			remembered = append(remembered, site.Keys)
+			remembered = append(remembered, withoutSecrets(site.Keys))
 		}
 	}
 	if remembered != nil {

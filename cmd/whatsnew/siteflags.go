@@ -1,8 +1,11 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -54,7 +57,7 @@ func (f *siteFlags) add(key config.Key, parent, byDefault string) {
 	case byDefault != "":
 		help += " Default: " + byDefault + "."
 	}
-	tag := fmt.Sprintf(`group:"Settings for a URL (give one again for a list; '' undoes it)" name:%q placeholder:%q help:%q %s`,
+	tag := fmt.Sprintf(`group:"Settings for a URL (repeat one for a list; an empty value undoes it)" name:%q placeholder:%q help:%q %s`,
 		name, placeholder, help, options)
 	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: kind, Tag: reflect.StructTag(tag)}}))
 	f.Plugins = append(f.Plugins, holder.Interface())
@@ -85,7 +88,58 @@ func (f *siteFlags) AfterApply() error {
 		}
 		keys[flag.key.Name] = value
 	}
+	addImplied(f.given)
 	return nil
+}
+
+// addImplied adds the keys without which the given ones would be refused.
+func addImplied(keys map[string]any) {
+	imply := func(key string, value any) {
+		if keys[key] == nil {
+			keys[key] = value
+		}
+	}
+	if body, _ := keys["body"].(string); body != "" {
+		imply("method", http.MethodPost)
+	}
+	if method, _ := keys["method"].(string); strings.EqualFold(method, http.MethodPost) {
+		imply("depth", 0)
+	}
+	steps, _ := keys["steps"].([]string)
+	if waitFor, _ := keys["wait_for"].(string); waitFor != "" || len(steps) > 0 || keys["screenshot"] == true {
+		imply("render", true)
+	}
+}
+
+// withoutSecrets returns a remembered site's keys with a ${NAME} in place of each password and header.
+func withoutSecrets(stored []byte) []byte {
+	var keys map[string]any
+	if json.Unmarshal(stored, &keys) != nil {
+		return nil
+	}
+	hideSecrets(keys, config.SiteKeys(), "")
+	hidden, _ := json.Marshal(keys) // they came from JSON
+	return hidden
+}
+
+func hideSecrets(values map[string]any, keys []config.Key, prefix string) {
+	for _, key := range keys {
+		inner, _ := values[key.Name].(map[string]any)
+		switch {
+		case key.Input == config.Mapping:
+			hideSecrets(inner, key.Parts, key.Name+"_")
+		case key.Input == config.Password && values[key.Name] != nil:
+			values[key.Name] = variableFor(prefix + key.Name)
+		case key.Input == config.Pairs:
+			for name := range inner {
+				inner[name] = variableFor(prefix + name)
+			}
+		}
+	}
+}
+
+func variableFor(name string) string {
+	return "${" + regexp.MustCompile(`\W+`).ReplaceAllString(strings.ToUpper(name), "_") + "}"
 }
 
 // typed returns the flag's value as it would be typed into a form.

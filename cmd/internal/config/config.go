@@ -39,8 +39,9 @@ type Config struct {
 	// Warnings are about lines that are valid but may not say what was meant.
 	Warnings []Problem
 
-	defaults Site
-	deferred []Problem // those of parts that the command did not need
+	defaults   Site
+	references []siteReference
+	deferred   []Problem // those of parts that the command did not need
 }
 
 // Web holds the web server's settings.

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"whatsnew/monitor/fetch"
+	"whatsnew/monitor/login"
 	"whatsnew/monitor/secret"
 )
 
@@ -15,13 +16,58 @@ func readAuth(v value, settings *fetch.Settings) {
 	if v.given() && (settings.Username != "" || settings.Password != "") {
 		v.fail("the url has a user name too; keep one of them")
 	}
-	s := v.section("{username: ann, password: ...}")
+	s := v.subsection("{username: ann, password: ...}")
 	username, password := s.get("username"), s.get("password")
 	set(username, &settings.Username, parseUsername)
 	password.secret(&settings.Password)
 	if s.close(); password.given() && username.node == nil {
 		v.fail(`there is no username; add one, or username: "" if the site wants none`)
 	}
+}
+
+// readLogin reads `login` for the site that starts at siteURL.
+func readLogin(v value, siteURL string, into *login.Settings) {
+	s := v.subsection("{url: https://example.org/login, username: ann, password: ...}")
+	address, password := s.get("url"), s.get("password")
+	*into = login.Settings{}
+	if written, _ := address.written(); hasVariable(splitAddress(written).rest) {
+		address.fail("the form's address is shown when signing in fails, so its path can't hold a variable; write it out")
+	}
+	set(address, &into.URL, func(text string) (string, error) { return parseLoginURL(text, siteURL) })
+	set(s.get("username"), &into.Username, anyText)
+	password.secret(&into.Password)
+	if fields := s.get("fields"); fields.given() {
+		into.Fields = map[string]secret.Text{}
+		for name, field := range fields.pairs("{domain: staff}") {
+			var text secret.Text
+			field.secret(&text)
+			into.Fields[name] = text
+		}
+	}
+	switch s.close(); {
+	case !address.given() && !password.given() && into.Username == "":
+	case !address.given():
+		v.fail("there is no url; add the address of the page that has the form")
+	case !password.given():
+		v.fail("there is no password; add one")
+	}
+}
+
+// parseLoginURL takes an address, or a path on the site's origin.
+func parseLoginURL(text, siteURL string) (string, error) {
+	if site := splitAddress(siteURL); strings.HasPrefix(text, "/") && !strings.HasPrefix(text, "//") {
+		text = site.scheme + site.host + text
+	}
+	address, err := parseEndpoint(text)
+	switch a := splitAddress(address); {
+	case err != nil:
+		return "", err
+	case a.userinfo != "":
+		return "", errors.New("this holds a user name; move it to username, and the password to password")
+	case a.scheme == "http://" && strings.HasPrefix(siteURL, "https://"):
+		return "", errors.New("the site is https, and this would send its password unencrypted; write the form's https address")
+	}
+	return address, nil
 }
 
 func parseUsername(text string) (string, error) {
@@ -36,15 +82,13 @@ func readHeaders(v value) map[string]secret.Text {
 		return nil
 	}
 	headers := map[string]secret.Text{}
-	for _, e := range v.section("{X-Api-Key: ...}").entries {
-		name := strings.TrimSpace(e.key.Value)
+	for name, header := range v.pairs("{X-Api-Key: ...}") {
 		if !httpguts.ValidHeaderFieldName(name) {
 			// Without the space, the name would hold the value.
-			v.r.failAt(e.key.Line, "headers: a name may hold letters, digits and dashes, and its colon needs a space after it")
+			v.r.failAt(header.line, "headers: a name may hold letters, digits and dashes, and its colon needs a space after it")
 			continue
 		}
 		var content secret.Text
-		header := value{r: v.r, key: v.key + ": " + name, node: e.value, line: e.key.Line}
 		if header.secret(&content); !httpguts.ValidHeaderFieldValue(content.Reveal()) {
 			header.fail("the value holds a line break or another control character; write it on one line")
 		}

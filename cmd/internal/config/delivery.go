@@ -3,86 +3,16 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net"
 	"path/filepath"
 	"strings"
 
 	"whatsnew/monitor/schedule"
-	"whatsnew/monitor/scope"
 	"whatsnew/monitor/secret"
 	"whatsnew/notify"
 	"whatsnew/notify/email"
 	"whatsnew/notify/webhook"
 	"whatsnew/store"
 )
-
-func readSMTP(v value) email.Settings {
-	settings := email.Settings{MinGap: email.DefaultMinGap}
-	s := v.section("host: mail.example.org")
-	host, from, username, password := s.get("host"), s.get("from"), s.get("username"), s.get("password")
-	host.parse(func(text string) (err error) {
-		settings.Host, settings.Port, err = parseMailHost(text)
-		return err
-	})
-	set(s.get("port"), &settings.Port, count(1, 65535))
-	set(s.get("tls"), &settings.TLS, parseTLS)
-	s.get("ca_file").certificates(&settings.CAFile)
-	set(username, &settings.Username, anyText)
-	password.secret(&settings.Password)
-	set(from, &settings.From, parseEmail)
-	set(s.get("min_gap"), &settings.MinGap, schedule.ParseDuration)
-	s.close()
-
-	switch {
-	case settings.TLS != "":
-	case settings.Port == email.ImplicitTLS.DefaultPort():
-		settings.TLS = email.ImplicitTLS // STARTTLS would hang there
-	default:
-		settings.TLS = email.StartTLS
-	}
-	if settings.Port == 0 {
-		settings.Port = settings.TLS.DefaultPort()
-	}
-	if len(s.entries) > 0 && !host.given() {
-		v.fail("there is no host; add the mail server's, as in host: mail.example.org")
-	}
-	if len(s.entries) > 0 && !from.given() {
-		v.fail("there is no from; add the sender's address, as in from: news@example.org")
-	}
-	if password.given() && !username.given() {
-		password.fail("there is no username to go with it; add one")
-	}
-	return settings
-}
-
-// parseMailHost takes a host, with or without a port.
-func parseMailHost(text string) (host string, port int, err error) {
-	if splitAddress(text).scheme != "" || strings.Contains(text, "@") {
-		return "", 0, errors.New("this is more than a host; write one such as mail.example.org, and use the keys tls, username and password")
-	}
-	host = strings.Trim(text, "[]")
-	if name, number, splitErr := net.SplitHostPort(text); splitErr == nil {
-		host = name
-		port, err = count(1, 65535)(number)
-	}
-	if net.ParseIP(host) == nil {
-		if _, notHost := scope.Parse(host); notHost != nil || strings.Contains(host, "/") {
-			err = fmt.Errorf("%q is not a host; write one such as mail.example.org", text)
-		}
-	}
-	return host, port, err
-}
-
-func parseTLS(text string) (email.TLS, error) {
-	switch {
-	case isOff(text):
-		return email.NoTLS, nil
-	case isOneOf(text, "ssl", "ssl/tls"):
-		return email.ImplicitTLS, nil
-	}
-	choice, err := choose(text, string(email.StartTLS), string(email.ImplicitTLS), string(email.NoTLS))
-	return email.TLS(choice), err
-}
 
 func parseEmail(text string) (string, error) {
 	if scheme, rest, _ := strings.Cut(text, ":"); isOneOf(scheme, "mailto") {
@@ -195,6 +125,11 @@ func readWishes(s *section, sites siteIndex, subscription *notify.Subscription) 
 	case !isOneOf(names.node.Value, "all"):
 		names.words(&subscription.Sites, outsideNumbers, sites.find)
 	}
+	for _, name := range subscription.Sites {
+		if len(sites.matches(name)) == 0 {
+			s.r.references = append(s.r.references, siteReference{name, names.line})
+		}
+	}
 	var kinds []string
 	if v := s.get("kinds"); v.node != nil && !isOneOf(v.node.Value, "all") {
 		v.words(&kinds, outsideNumbers, func(text string) (string, error) {
@@ -206,6 +141,7 @@ func readWishes(s *section, sites siteIndex, subscription *notify.Subscription) 
 		subscription.Kinds = append(subscription.Kinds, store.Kind(kind))
 	}
 	s.get("keywords").words(&subscription.Keywords, outsideNumbers, anyText)
+	subscription.When = readConditions(s.get("when"))
 	health := true
 	set(s.get("health"), &health, parseBool)
 	subscription.NoHealth = !health

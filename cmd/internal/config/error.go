@@ -69,6 +69,7 @@ func nearestKey(word string, keys []string) string {
 		"render": "javascript js browser", "headers": "useragent cookie cookies", "url": "address link", "username": "user login",
 		"email": "to mail recipient", "webhook": "url", "host": "server", "sites": "urls watches jobs pages", "listen": "port bind host",
 		"subscriptions": "notify notifications", "database": "db postgres", "tls": "ssl", "from": "sender",
+		"charset": "encoding", "body": "data payload", "tags": "group groups labels", "when": "trigger condition conditions",
 	}
 	for _, key := range keys {
 		if slices.Contains(strings.Fields(synonyms[key]), fold(word)) {

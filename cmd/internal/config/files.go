@@ -12,7 +12,7 @@ import (
 	"whatsnew/monitor/fetch"
 )
 
-const fileOnly = "a local file can be named in the configuration file only; put the site there"
+const fileOnly = "a local file can be named in the configuration file only; put this there"
 
 // path reads the name of a local file. A relative one starts from the
 // configuration file's folder, whatever the working directory.

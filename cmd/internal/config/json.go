@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"whatsnew/notify"
 )
 
 // SiteFromJSON builds a site from a JSON object of a site's keys, over the file's
@@ -20,6 +22,14 @@ func (c *Config) SiteFromJSON(keys []byte) (Site, error) { return c.SiteWith(c.d
 // SiteWith is SiteFromJSON over a site's settings in place of the defaults.
 func (c *Config) SiteWith(site Site, keys []byte) (Site, error) {
 	return fromJSON(c, keys, func(v value) Site { return readSite(v, site) })
+}
+
+// SubscriptionFromJSON builds a subscription from a JSON object of its keys, as SiteFromJSON
+// builds a site. In `sites`, what means one of the file's sites becomes its name, and the rest stays.
+func (c *Config) SubscriptionFromJSON(keys []byte) (notify.Subscription, error) {
+	return fromJSON(c, keys, func(v value) notify.Subscription {
+		return readSubscription(v, indexSites(c.Sites), c.Notify.SMTP.Host != "")
+	})
 }
 
 // SiteDefaults returns the settings of a site that has no keys.

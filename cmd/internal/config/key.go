@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -127,6 +128,10 @@ func parsePairs(lines []string) (map[string]any, error) {
 
 // Format is the reverse of Parse: it returns a value from JSON or InForce as it would be typed.
 func (k Key) Format(value any) string {
+	if _, isText := value.(string); k.Input == LongText && value != nil && !isText {
+		encoded, _ := json.Marshal(value) // it came from JSON
+		return string(encoded)
+	}
 	var lines []string
 	switch value := value.(type) {
 	case nil:
@@ -134,7 +139,7 @@ func (k Key) Format(value any) string {
 		lines = value
 	case []any:
 		for _, item := range value {
-			lines = append(lines, k.Format(item))
+			lines = append(lines, strings.ReplaceAll(k.Format(item), "\n", ", ")) // a step has several keys
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(value)) {

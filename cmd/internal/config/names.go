@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -107,18 +106,46 @@ func (index siteIndex) matches(text string) []string {
 	return names
 }
 
-// find returns the name of the site that text means, by name or by address.
+// find returns the name of the site that text means, by name or by address. Text that means
+// none of the file's may name a site that was added on the web, and stays as it is.
 func (index siteIndex) find(text string) (string, error) {
-	switch matches := index.matches(text); {
-	case len(matches) == 1:
+	switch matches := index.matches(text); len(matches) {
+	case 0:
+		return norm.NFC.String(text), nil
+	case 1:
 		return matches[0], nil
-	case len(matches) > 1:
+	default:
 		return "", fmt.Errorf("%q could be the site %q or %q; write the name exactly", text, matches[0], matches[1])
 	}
-	names := slices.Concat(slices.Collect(maps.Values(index))...)
-	slices.Sort(names)
-	if near := nearest(text, slices.Compact(names)); near != "" {
-		return "", fmt.Errorf("this file has no site named %q (did you mean %q?)", text, near)
+}
+
+// siteReference is a subscription's mention of a site that the file does not have.
+type siteReference struct {
+	name string
+	line int
+}
+
+// UnknownSites returns a problem for each name in a subscription's `sites` that means
+// no site of the file and none of others, which are those that were added on the web.
+func (c *Config) UnknownSites(others []Site) (problems []Problem) {
+	if len(c.references) == 0 {
+		return nil
 	}
-	return "", fmt.Errorf("this file has no site named %q; write a site's name or its url", text)
+	sites := slices.Concat(c.Sites, others)
+	index, names := indexSites(sites), make([]string, len(sites))
+	for i := range sites {
+		names[i] = sites[i].Name
+	}
+	for _, reference := range c.references {
+		if len(index.matches(reference.name)) > 0 {
+			continue
+		}
+		advice := "; write a site's name or its url"
+		if near := nearest(reference.name, names); near != "" {
+			advice = fmt.Sprintf(" (did you mean %q?)", near)
+		}
+		problems = append(problems, Problem{File: c.Path, Line: reference.line, Key: "sites",
+			Message: fmt.Sprintf("no site in this file or added on the web is named %q%s", reference.name, advice)})
+	}
+	return problems
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type reader struct {
 	problems []Problem
 	warnings []Problem
 	values   int
+
+	references []siteReference
 
 	credentials string // the folder to read them from where systemd names none
 
@@ -65,6 +68,7 @@ func (r *reader) spend(n int) bool {
 type section struct {
 	r       *reader
 	line    int
+	prefix  string // goes before its keys in problems
 	entries []entry
 	known   []string
 }
@@ -88,6 +92,25 @@ func (v value) section(example string) *section {
 		v.fail("expected keys with values, such as %s, with a space after each colon", example)
 	}
 	return s
+}
+
+// subsection is section for a mapping whose keys would be unclear in a problem without its own.
+func (v value) subsection(example string) *section {
+	s := v.section(example)
+	s.prefix = v.key + ": "
+	return s
+}
+
+// pairs returns the entries of a mapping whose keys are the user's own.
+func (v value) pairs(example string) iter.Seq2[string, value] {
+	return func(yield func(string, value) bool) {
+		for _, e := range v.section(example).entries {
+			name := strings.TrimSpace(e.key.Value)
+			if !yield(name, value{r: v.r, key: v.key + ": " + name, node: e.value, line: e.key.Line}) {
+				return
+			}
+		}
+	}
 }
 
 // add takes a mapping's own keys, then those that it merges in with <<.
@@ -132,10 +155,10 @@ func (s *section) take(key string) value {
 	for i := range s.entries {
 		if e := &s.entries[i]; equalWithoutUnderscores(key, e.folded) {
 			e.taken = true
-			return value{r: s.r, key: key, node: e.value, line: e.key.Line}
+			return value{r: s.r, key: s.prefix + key, node: e.value, line: e.key.Line}
 		}
 	}
-	return value{r: s.r, key: key, line: s.line}
+	return value{r: s.r, key: s.prefix + key, line: s.line}
 }
 
 func equalWithoutUnderscores(key, folded string) bool {

@@ -2,9 +2,14 @@ package config
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"whatsnew/monitor"
 	"whatsnew/monitor/fetch"
@@ -86,7 +91,7 @@ func readSite(v value, site Site) Site {
 	s.refuse("this is no site's key; write it at the start of a line, with no indent",
 		"timezone", "contact", "database", "smtp", "subscriptions", "web")
 	s.refuse(`this is a subscription's key; put it under "subscriptions:", with sites: to say which it is for`,
-		"email", "webhook", "keywords")
+		"email", "webhook", "keywords", "when")
 	s.close()
 	for i := before; i < len(r.problems); i++ {
 		r.problems[i].site = site.Name
@@ -97,19 +102,58 @@ func readSite(v value, site Site) Site {
 // checkSite reports the keys that don't go together.
 func checkSite(s *section, site *Site) {
 	checkClientCertificate(s, &site.Fetch)
-	if waitFor := s.take("wait_for"); waitFor.given() && !site.Render {
-		waitFor.fail("this works only in the browser; add render: true")
+	checkRequest(s, site)
+	if !site.Render {
+		for key, isSet := range map[string]bool{"wait_for": site.WaitFor != "", "steps": site.Steps != nil, "screenshot": site.Screenshot} {
+			if v := s.take(key); isSet && v.given() {
+				v.fail("this works only in the browser; add render: true")
+			}
+		}
+		site.WaitFor, site.Steps, site.Screenshot = "", nil, false // as defaults, they are for the sites that do render
 	}
 	if site.Public && hasCredentials(s, site) {
 		s.take("public").fail("anyone could read what the site's credentials protect " +
-			"(auth, headers, client_cert, or a secret in url); remove either")
+			"(login, auth, headers, client_cert, or a secret in url, body or steps); remove either")
+	}
+}
+
+func checkRequest(s *section, site *Site) {
+	method, body := s.take("method"), s.take("body")
+	switch isPost := site.Fetch.Method == http.MethodPost; {
+	case isPost && site.Depth > 0:
+		method.fail("POST is for one page; add depth: 0")
+	case isPost && site.Render:
+		method.fail("the browser can't start with a POST; remove render, or fill in the form with steps")
+	case !isPost && body.given():
+		body.fail("only a POST has a body; add method: POST")
+	case !isPost:
+		site.Fetch.Body = "" // as a default, it is for the sites that do post
 	}
 }
 
 // hasCredentials counts those whose variables are unset too.
 func hasCredentials(s *section, site *Site) bool {
 	return site.Fetch.Username != "" || site.Fetch.Password != "" || len(site.Fetch.Variables) > 0 ||
+		s.take("body").holdsVariable() || s.take("steps").holdsVariable() ||
 		slices.ContainsFunc(siteKeys(), func(key Key) bool { return key.Credential && s.take(key.Name).given() })
+}
+
+// readTags keeps the first spelling of tags that differ only in case.
+func readTags(v value, into *[]string) {
+	const longest = 60
+	seen := map[string]bool{}
+	v.words(into, outsideNumbers, func(text string) (string, error) {
+		if utf8.RuneCountInString(text) > longest || strings.ContainsFunc(text, unicode.IsControl) {
+			return "", fmt.Errorf("a tag is one line of at most %d characters; shorten it", longest)
+		}
+		return norm.NFC.String(text), nil
+	})
+	*into = slices.DeleteFunc(slices.Clone(*into), func(tag string) bool {
+		tag = strings.ToLower(tag)
+		repeated := seen[tag]
+		seen[tag] = true
+		return repeated
+	})
 }
 
 // parseGlob refuses what is plainly a regular expression, which would match nothing.

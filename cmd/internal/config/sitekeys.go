@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"strconv"
 	"sync"
 
@@ -51,6 +52,11 @@ func mainKeys() []Key {
 		read:  func(v value, s *Site) { set(v, &s.Depth, atLeast(0)) },
 		value: func(s *Site) any { return s.Depth },
 	}, {
+		Name: "tags", Label: "Tags", Input: List,
+		Help:  "Labels to group sites by.",
+		read:  func(v value, s *Site) { readTags(v, &s.Tags) },
+		value: func(s *Site) any { return notNil(s.Tags) },
+	}, {
 		Name: "paused", Label: "Paused", Input: Checkbox,
 		Help:  "Keep the history, and make no passes.",
 		read:  func(v value, s *Site) { set(v, &s.Paused, parseBool) },
@@ -89,6 +95,11 @@ func filterKeys() []Key {
 		Help:  "Report every difference in visible text.",
 		read:  func(v value, s *Site) { set(v, &s.Extract.Strict, parseBool) },
 		value: func(s *Site) any { return s.Extract.Strict },
+	}, {
+		Name: "charset", Label: "Charset", Input: Text, Flag: "charset NAME",
+		Help:  "For a site that declares no charset, or the wrong one; such as windows-1252.",
+		read:  func(v value, s *Site) { v.filter(&s.Extract.Charset, checkCharset) },
+		value: func(s *Site) any { return s.Extract.Charset },
 	}}
 }
 
@@ -103,6 +114,17 @@ func browserKeys() []Key {
 		Help:  "Read a rendered page once this CSS selector matches.",
 		read:  func(v value, s *Site) { v.filter(&s.WaitFor, checkCSS) },
 		value: func(s *Site) any { return s.WaitFor },
+	}, {
+		Name: "steps", Label: "Steps", Input: List, Flag: "step STEP",
+		Help: "Do this on the rendered start page before reading it: " +
+			"click SELECTOR, fill SELECTOR with TEXT, wait SELECTOR or scroll end.",
+		read:  func(v value, s *Site) { readSteps(v, &s.Steps) },
+		value: func(s *Site) any { return stepsAsKeys(s.Steps) },
+	}, {
+		Name: "screenshot", Label: "Screenshots", Input: Checkbox, Flag: "screenshot",
+		Help:  "Keep a picture of each version of a rendered page.",
+		read:  func(v value, s *Site) { set(v, &s.Screenshot, parseBool) },
+		value: func(s *Site) any { return s.Screenshot },
 	}}
 }
 
@@ -183,6 +205,17 @@ func requestKeys() []Key {
 		Help:  "How many passes in a row must fail.",
 		read:  func(v value, s *Site) { set(v, &s.FailAfter, atLeast(1)) },
 		value: func(s *Site) any { return s.FailAfter },
+	}, {
+		Name: "method", Label: "Method", Input: Choice, Flag: "method GET|POST",
+		Help:    "POST is for one page, such as a search or a GraphQL query.",
+		Choices: []Option{{"GET", "GET"}, {"POST", "POST, with depth 0"}},
+		read:    func(v value, s *Site) { set(v, &s.Fetch.Method, parseMethod) },
+		value:   func(s *Site) any { return cmp.Or(s.Fetch.Method, "GET") },
+	}, {
+		Name: "body", Label: "Body", Input: LongText, Flag: "body TEXT",
+		Help:  "What a POST sends: JSON, or a form's fields as in q=tea&page=1.",
+		read:  func(v value, s *Site) { readBody(v, &s.Fetch.Body) },
+		value: func(s *Site) any { return s.Fetch.Body.String() },
 	}}
 }
 
@@ -202,6 +235,24 @@ func historyKeys() []Key {
 
 func accessKeys() []Key {
 	return []Key{{
+		Name: "login", Label: "Sign-in form", Input: Mapping, Secret: true, Credential: true, PerSite: true,
+		Help: "For a site that asks for a password on a page of its own.",
+		Parts: []Key{{
+			Name: "url", Label: "Address of the form", Input: Text, Secret: true, Flag: "login URL",
+			Help: "Sign in through the form on this page.",
+		}, {
+			Name: "username", Label: "User name", Input: Text, Secret: true, Flag: "login-username NAME",
+			Help: "The user name for the form.",
+		}, {
+			Name: "password", Label: "Password", Input: Password, Secret: true, Flag: "login-password TEXT",
+			Help: "The password for the form.",
+		}, {
+			Name: "fields", Label: "Other fields", Input: Pairs, Secret: true, Flag: "login-field NAME=TEXT",
+			Help: "Further fields of the form, such as domain=staff. Hidden ones are sent anyway.",
+		}},
+		read:  func(v value, s *Site) { readLogin(v, s.URL, &s.Login) },
+		value: func(s *Site) any { return s.Login.URL != "" },
+	}, {
 		Name: "auth", Label: "Basic authentication", Input: Mapping, Secret: true, Credential: true, PerSite: true,
 		Help: "For a site where the browser itself asks for a password.",
 		Parts: []Key{
@@ -212,7 +263,8 @@ func accessKeys() []Key {
 		value: func(s *Site) any { return s.Fetch.Username != "" || s.Fetch.Password != "" },
 	}, {
 		Name: "headers", Label: "Headers", Input: Pairs, Secret: true, Credential: true, PerSite: true,
-		Help:  "Such as X-Api-Key: 1234. Sent only to the site itself.",
+		Flag:  "header NAME:TEXT",
+		Help:  "A header such as X-Api-Key: 1234, sent only to the site itself.",
 		read:  func(v value, s *Site) { s.Fetch.Headers = readHeaders(v) },
 		value: func(s *Site) any { return len(s.Fetch.Headers) > 0 },
 	}, {

@@ -39,7 +39,7 @@ func (r *reader) config(root *yaml.Node, version string) *Config {
 	r.part = NeedSites
 	var contact string
 	set(s.get("contact"), &contact, parseContact)
-	cfg.defaults.Fetch.UserAgent = strings.TrimSpace("whatsnew/" + version + " " + contact)
+	cfg.defaults.Fetch.UserAgent = userAgent(version, contact)
 	s.get("chromium").program(&cfg.Chromium)
 	readDefaults(s.get("defaults"), &cfg.defaults)
 	cfg.Sites = readSites(s.get("sites"), cfg.defaults)
@@ -55,6 +55,7 @@ func (r *reader) config(root *yaml.Node, version string) *Config {
 	s.refuse(`this is a site's key; indent it under "sites:", or under "defaults:" for all of them`, "url", "schedule", "depth", "delay")
 	s.refuse(`this is a subscription's key; indent it under "subscriptions:"`, "email", "webhook")
 	s.close()
+	cfg.references = r.references
 	return cfg
 }
 
@@ -69,7 +70,28 @@ func parseContact(text string) (string, error) {
 	if strings.ContainsFunc(text, unicode.IsControl) {
 		return "", errors.New("this goes into a header, so it must be one line; write an address such as mailto:ops@example.org")
 	}
+	if strings.HasPrefix(text, "(") { // written as it is sent
+		text = strings.TrimSuffix(text[1:], ")")
+	}
 	return text, nil
+}
+
+// userAgent returns "whatsnew/VERSION (+contact)". The contact is a comment in the sense of RFC 9110,
+// so its brackets and backslashes are percent-encoded, as is all that is not ASCII.
+func userAgent(version, contact string) string {
+	agent := "whatsnew/" + version
+	if contact = strings.TrimLeft(contact, "+"); contact == "" {
+		return agent
+	}
+	var comment strings.Builder
+	for _, c := range []byte(contact) {
+		if c > '~' || strings.IndexByte(`()\`, c) >= 0 {
+			fmt.Fprintf(&comment, "%%%02X", c)
+		} else {
+			comment.WriteByte(c)
+		}
+	}
+	return agent + " (+" + comment.String() + ")"
 }
 
 func readWeb(v value) Web {

@@ -6,7 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 )
 
 // piece is a stretch of a value: literal text, or the name of a variable.
@@ -57,6 +60,13 @@ func variablesIn(text string) []string {
 
 func hasVariable(text string) bool { return len(variablesIn(text)) > 0 }
 
+// holdsVariable reports whether a ${NAME} is anywhere in a value, in its lists and keys too.
+func (v value) holdsVariable() bool {
+	return v.node != nil && (hasVariable(v.node.Value) || slices.ContainsFunc(v.node.Content, func(node *yaml.Node) bool {
+		return value{r: v.r, node: node}.holdsVariable()
+	}))
+}
+
 func placeholder(name string) string { return "${" + name + "}" }
 
 // Literal returns text written so that a configuration file reads it unchanged.
@@ -83,7 +93,7 @@ func (v value) substitute(text string, replace func(before, name, value string) 
 		if !p.variable {
 			out.WriteString(p.text)
 		} else if v.r.remote {
-			v.fail("%s is for the configuration file only; put the site there, or write the value itself", placeholder(p.text))
+			v.fail("%s is for the configuration file only; put this there, or write the value itself", placeholder(p.text))
 			ok = false
 		} else if value, err := v.r.lookup(p.text); err != nil {
 			v.unavailable("%v", err)

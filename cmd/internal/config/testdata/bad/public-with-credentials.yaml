@@ -3,4 +3,4 @@ sites:
     public: true
     headers: {X-Key: hunter2}
 
-# error 3: public: anyone could read what the site's credentials protect (auth, headers, client_cert, or a secret in url); remove either
+# error 3: public: anyone could read what the site's credentials protect (login, auth, headers, client_cert, or a secret in url, body or steps); remove either

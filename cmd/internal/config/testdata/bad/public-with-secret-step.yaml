@@ -1,0 +1,7 @@
+sites:
+  - url: https://example.org/
+    public: true
+    render: true
+    steps: [{fill: "#pin", with: "${PASSWORD}"}]
+
+# error 3: public: anyone could read what the site's credentials protect (login, auth, headers, client_cert, or a secret in url, body or steps); remove either

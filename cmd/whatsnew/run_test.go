@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"whatsnew/cmd/internal/rig"
+	"whatsnew/store/storetest"
 )
 
 func TestTheDaemonChecksOnScheduleAndSendsTheNews(t *testing.T) {
@@ -42,4 +43,38 @@ func TestTheDaemonChecksOnScheduleAndSendsTheNews(t *testing.T) {
 	if calm.Count("/p0") != 1 || len(paused.Requests()) > 0 {
 		t.Errorf("the daily site had %d passes, and the paused one %d requests", calm.Count("/p0"), len(paused.Requests()))
 	}
+}
+
+func TestNothingWaitsForAClockThatRanAhead(t *testing.T) {
+	t.Parallel()
+	h := newHarbour(t, rig.New(t), 1, 2, nil)
+	scheduled := rig.NewHook(t)
+	h.app.Subscribe(rig.Keys{"webhook": scheduled.URL, "schedule": "@every 1h"})
+	h.hook.Answer(http.StatusBadGateway)
+	h.edit(0, 0)
+	h.app.Fails(1, "502", "check")
+	storetest.Exec(t, h.app.Database(), `
+		UPDATE sites SET started_at = started_at + '1 year', next_run_at = next_run_at + '1 year';
+		UPDATE passes SET started_at = started_at + '1 year';
+		INSERT INTO hosts SELECT split_part(split_part(url, '/', 3), ':', 1), now() + '1 year' FROM sites;
+		UPDATE subscriptions SET assembled_at = assembled_at + '1 year', next_at = next_at + '1 year';
+		UPDATE digests SET attempted_at = attempted_at + '1 year', next_attempt_at = next_attempt_at + '1 year'`)
+	h.hook.Answer(http.StatusOK)
+	h.edit(0, 1)
+	daemon := h.app.Daemon()
+	h.awaitAll()
+	rig.Until(t, "the scheduled digest", func() bool { return len(scheduled.Changes()) > 0 })
+
+	// River's jobs and the lease of its leader outlive a daemon that is killed.
+	release := h.sites[0].Hold("/p1")
+	h.sites[0].Forget()
+	rig.Until(t, "a pass", func() bool { return h.sites[0].Count("/p1") > 0 })
+	daemon.Kill()
+	release()
+	storetest.Exec(t, h.app.Database(), `
+		UPDATE river_job SET scheduled_at = scheduled_at + '1 year', attempted_at = attempted_at + '1 year';
+		UPDATE river_leader SET expires_at = expires_at + '1 year'`)
+	h.editAll()
+	h.app.Daemon()
+	h.awaitAll()
 }

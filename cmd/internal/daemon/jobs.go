@@ -124,7 +124,7 @@ func (d *daemon) work(ctx context.Context, job *river.Job[jobArgs]) (more bool, 
 		_, err := d.notifier.Deliver(ctx, job.Args.Subscription) // a send that fails is stored, and falls due again
 		return false, err
 	}
-	due := func() []monitor.Work { return (*d.scheduler.due.Load())[job.Args.Host] }
+	due := func() []monitor.Work { return d.scheduler.dueOn(job.Args.Host) }
 	switch {
 	case len(due()) > 0:
 		return d.monitor.Slice(ctx, job.Args.Host, due)

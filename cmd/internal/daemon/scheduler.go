@@ -11,7 +11,6 @@ import (
 	"whatsnew/cmd/internal/config"
 	"whatsnew/monitor"
 	"whatsnew/notify"
-	"whatsnew/store"
 )
 
 const (
@@ -36,6 +35,7 @@ type scheduler struct {
 
 	connectedAt time.Time       // since when the database has worked
 	loggedAt    time.Time       // when its failure was last logged
+	rewoundAt   time.Time       // when future dates were last looked for
 	scheduled   []*catalog.Site // the sites whose next run times are stored
 	incoming    *config.Config  // read, and not yet in force
 }
@@ -97,7 +97,7 @@ func (s *scheduler) noteOutcome(ctx context.Context, err error) {
 func (s *scheduler) poll(ctx context.Context, now time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	if err := s.refresh(ctx); err != nil {
+	if err := s.rewindFutureDates(ctx, now); err != nil {
 		return err
 	}
 	due, err := s.duePasses(ctx, now)
@@ -117,6 +117,31 @@ func (s *scheduler) poll(ctx context.Context, now time.Time) error {
 		wanted = append(wanted, jobArgs{Subscription: id, ByMail: s.notifier.ByMail(id)})
 	}
 	return s.jobs.ensure(ctx, wanted, s.connectedAt)
+}
+
+// dueOn returns a host's due passes, less those of sites that were paused, deleted or
+// otherwise edited since the last poll. A slice stops a pass that is not listed.
+func (s *scheduler) dueOn(host string) []monitor.Work {
+	return slices.DeleteFunc(slices.Clone((*s.due.Load())[host]), func(work monitor.Work) bool {
+		current := s.catalog.ByID(work.Site.ID)
+		return current == nil || &current.Site != work.Site
+	})
+}
+
+// rewindFutureDates looks, once a minute, for what was dated before the clock was set back.
+func (s *scheduler) rewindFutureDates(ctx context.Context, now time.Time) error {
+	if now.Sub(s.rewoundAt) < time.Minute {
+		return nil
+	}
+	rows, err := s.Store.RewindFutureDates(ctx, now)
+	if err != nil {
+		return err
+	}
+	if rows > 0 {
+		s.Log.Warn("dates in the future were set back, as a clock has run ahead", "rows", rows)
+	}
+	s.rewoundAt = now
+	return nil
 }
 
 // refresh takes in the web's edits and a reloaded file. While the database fails, the file
@@ -152,16 +177,15 @@ func (s *scheduler) refresh(ctx context.Context) error {
 
 // duePasses finds the passes that are due, and stores when the other sites run next.
 func (s *scheduler) duePasses(ctx context.Context, now time.Time) (passesByHost, error) {
-	var (
-		sites  = s.catalog.Sites()
-		edited = !slices.Equal(sites, s.scheduled)
-		stored []store.Site
-		err    error
-	)
-	if edited {
+	// Requests are read before settings, so that "Check now" gets the edit that preceded it.
+	stored, err := s.Store.DueSites(ctx, now)
+	if err == nil {
+		err = s.refresh(ctx)
+	}
+	sites := s.catalog.Sites()
+	edited := !slices.Equal(sites, s.scheduled)
+	if err == nil && edited {
 		stored, err = s.Store.Sites(ctx)
-	} else {
-		stored, err = s.Store.DueSites(ctx, now)
 	}
 	if err != nil {
 		return nil, err

@@ -1,0 +1,49 @@
+package text
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Ellipsis marks where text was cut.
+const Ellipsis = "…"
+
+// Clip cuts text to at most so many characters, between words where it can, and marks the cut.
+func Clip(text string, characters int) string {
+	if len(text) <= characters {
+		return text
+	}
+	count, end := 0, 0
+	for at := range text {
+		if count < characters {
+			count, end = count+1, at
+			continue
+		}
+		if space := strings.LastIndexByte(text[:end], ' '); space > end*2/3 {
+			end = space
+		}
+		return text[:end] + Ellipsis
+	}
+	return text
+}
+
+// From returns text from about the byte at offset on, and marks the cut.
+func From(text string, offset int) string {
+	for offset > 0 && offset < len(text) && !utf8.RuneStart(text[offset]) {
+		offset++
+	}
+	if offset <= 0 || text == "" {
+		return text
+	}
+	return Ellipsis + text[min(offset, len(text)):]
+}
+
+// Count gives "1 page" or "1,000 pages", for a noun whose plural adds an s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return humanize.Comma(int64(n)) + " " + noun + "s"
+}

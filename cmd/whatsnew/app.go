@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/config"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor"
 	"whatsnew/notify"
 	"whatsnew/store"
@@ -22,15 +22,16 @@ import (
 // app is what a command runs in. A command calls what it needs of load, connect and
 // open, in that order, and everything is closed after it.
 type app struct {
+	*printer
 	ctx        context.Context
 	configPath string
-	out        *bufio.Writer
 	log        *slog.Logger
 
 	config  *config.Config
 	private *localpg.Server // nil if the configuration names a database
 	store   *store.Store
 	catalog *catalog.Catalog
+	service *service.Service
 
 	closers []func() error
 }
@@ -47,6 +48,7 @@ func (a *app) load(needs config.Needs) (err error) {
 	if a.config, err = config.Load(a.configPath, release(), needs); err != nil {
 		return err
 	}
+	a.zone = a.config.Zone
 	for _, warning := range a.config.Warnings {
 		a.warn("%s", warning)
 	}
@@ -81,14 +83,18 @@ func (a *app) open(create bool) error {
 	return err
 }
 
-// look gives a command that alters no site its configuration, store and catalog.
+// look gives a command that alters no site its configuration, store, catalog and service.
 func (a *app) look() (err error) {
 	if err = a.load(0); err != nil {
 		return err
 	}
-	if err = a.open(false); err == nil {
-		a.catalog, err = catalog.Read(a.ctx, a.store, a.config, a.log)
+	if err = a.open(false); err != nil {
+		return err
 	}
+	a.catalog, err = catalog.Read(a.ctx, a.store, a.config, a.log)
+	a.service = service.New(service.Parts{
+		Store: a.store, Catalog: a.catalog, Monitor: a.monitor(), Notifier: a.notifier(), Log: a.log,
+	})
 	return err
 }
 

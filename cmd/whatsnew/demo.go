@@ -27,7 +27,7 @@ func (*demoCommand) Run(a *app) error {
 		return err
 	}
 	a.after(served.Close)
-	site, err := a.prepareDemo(served.URL)
+	site, err := prepareDemo(a, served.URL)
 	if err != nil {
 		return err
 	}
@@ -41,14 +41,14 @@ func (*demoCommand) Run(a *app) error {
 		}
 		fmt.Fprintf(a.out, "%s\n\n", step)
 		a.out.Flush()
-		report, err := a.check([]*catalog.Site{site})
+		report, err := check(a, []*catalog.Site{site})
 		if err != nil {
 			return err
 		}
-		if err := a.printNews(report); err != nil {
+		if err := printNews(a.printer, report); err != nil {
 			return err
 		}
-		a.printPass(site.Name, report.Passes[site.ID])
+		printPass(a.printer, site.Name, report.Passes[site.ID])
 		a.say("")
 	}
 	a.say("Now try a site of your own, and run the same command again another day:")
@@ -57,7 +57,7 @@ func (*demoCommand) Run(a *app) error {
 }
 
 // prepareDemo makes a database that ends with the command, and a site in it.
-func (a *app) prepareDemo(url string) (*catalog.Site, error) {
+func prepareDemo(a *app, url string) (*catalog.Site, error) {
 	dir, err := os.MkdirTemp("", "whatsnew-demo-")
 	if err != nil {
 		return nil, err

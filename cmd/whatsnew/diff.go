@@ -4,16 +4,15 @@ import (
 	"errors"
 	"slices"
 
-	"whatsnew/monitor/compare"
-	"whatsnew/monitor/extract"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/notify"
 	"whatsnew/store"
 )
 
 type diffCommand struct {
 	pageArguments
-	From *int32 `arg:"" optional:"" help:"The older version. Default: the one before the last change."`
-	To   *int32 `arg:"" optional:"" help:"The newer version. Default: the latest."`
+	From int64 `arg:"" optional:"" help:"The older version. Default: the one before the last change."`
+	To   int64 `arg:"" optional:"" help:"The newer version. Default: the latest."`
 }
 
 func (*diffCommand) Help() string {
@@ -26,74 +25,40 @@ Examples:
 }
 
 func (c *diffCommand) Run(a *app) error {
-	found, err := a.findPage(c.pageArguments)
+	page, err := c.find(a)
 	if err != nil {
 		return err
 	}
-	versions, err := a.store.Versions(a.ctx, found.page.ID)
+	comparison, err := a.service.History.Difference(a.ctx, page, c.From, c.To, true)
 	if err != nil {
 		return err
 	}
-	numbers, err := c.choose(versions)
-	if err != nil {
-		return err
+	from, to := comparison.From, comparison.To
+	if from == nil {
+		return errors.New("the page has one version, so there is nothing to compare; `whatsnew show` prints it")
 	}
-	var (
-		m     = a.monitor()
-		docs  [2]*extract.Document
-		dates [2]string
-	)
-	for i, number := range numbers {
-		if docs[i], err = m.Document(a.ctx, &found.site.Site, found.page, number); err != nil {
-			return noSuchVersion(err, found.page, number)
-		}
-		if at := slices.IndexFunc(versions, func(v store.Version) bool { return v.Number == number }); at >= 0 {
-			dates[i] = a.when(versions[at].FetchedAt)
-		}
-	}
-	a.say("%s", found.page.URL)
-	a.say("version %d (%s) to version %d (%s)", numbers[0], dates[0], numbers[1], dates[1])
-	return a.printDifference(compare.Versions(docs[0], docs[1], nil))
+	a.say("%s", page.URL)
+	a.say("version %d (%s) to version %d (%s)", from.Number, a.when(from.FetchedAt), to.Number, a.when(to.FetchedAt))
+	return printDifferences(a.printer, comparison.Rows)
 }
 
-// choose returns the numbers of the two versions.
-func (c *diffCommand) choose(versions []store.Version) ([2]int32, error) {
-	last := len(versions) - 1
-	switch {
-	case c.To != nil:
-		return [2]int32{*c.From, *c.To}, nil
-	case c.From != nil:
-		return [2]int32{*c.From, versions[last].Number}, nil
-	case last == 0:
-		return [2]int32{}, errors.New("the page has one version, so there is nothing to compare; `whatsnew show` prints it")
-	}
-	from := last - 1
-	for i := last; i > 0; i-- {
-		if versions[i].Minor == "" {
-			from = i - 1
-			break
-		}
-	}
-	return [2]int32{versions[from].Number, versions[last].Number}, nil
-}
-
-func (a *app) printDifference(difference compare.Difference) error {
+func printDifferences(p *printer, rows []service.Row) error {
 	reasons := []string{""}
 	edits := map[string][]store.Edit{}
-	for _, edit := range difference.Edits {
-		if !slices.Contains(reasons, edit.Minor) {
-			reasons = append(reasons, edit.Minor)
+	for _, row := range slices.DeleteFunc(rows, func(row service.Row) bool { return !row.Differs() }) {
+		if !slices.Contains(reasons, row.Minor) {
+			reasons = append(reasons, row.Minor)
 		}
-		edits[edit.Minor] = append(edits[edit.Minor], store.Edit{Heading: edit.Heading, Old: edit.Old, New: edit.New})
+		edits[row.Minor] = append(edits[row.Minor], row.Edit)
 	}
 	for _, reason := range reasons {
-		a.say("")
+		p.say("")
 		if reason != "" {
-			a.say("Minor (%s):", reason)
+			p.say("Minor (%s):", reason)
 		} else if len(edits[""]) == 0 {
-			a.say("The content is the same.")
+			p.say("The content is the same.")
 		}
-		if err := notify.WriteEdits(a.out, edits[reason], a.textOptions()); err != nil {
+		if err := notify.WriteEdits(p.out, edits[reason], p.textOptions()); err != nil {
 			return err
 		}
 	}

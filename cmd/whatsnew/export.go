@@ -28,7 +28,7 @@ func (c *exportCommand) Run(a *app) error {
 	if err := a.look(); err != nil {
 		return err
 	}
-	sites, err := a.findSites(c.Site)
+	sites, err := a.service.Sites.Named(c.Site)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -27,13 +28,13 @@ Example:
 }
 
 func (c *forgetCommand) Run(a *app) error {
-	if c.Site == "" { // findSites takes that for all of them
+	if c.Site == "" { // Named takes that for all of them
 		return usageError("the site's name is empty; `whatsnew status` lists the names")
 	}
 	if err := a.look(); err != nil {
 		return err
 	}
-	sites, err := a.findSites(c.Site)
+	sites, err := a.service.Sites.Named(c.Site)
 	if err != nil {
 		return err
 	}
@@ -41,7 +42,7 @@ func (c *forgetCommand) Run(a *app) error {
 		return usagef("that could mean %q or %q; give the exact name", sites[0].Name, sites[1].Name)
 	}
 	site := sites[0]
-	if !c.Yes && term.IsTerminal(int(os.Stdin.Fd())) && !a.confirm(fmt.Sprintf("Delete %s and all its history?", site.Name)) {
+	if !c.Yes && term.IsTerminal(int(os.Stdin.Fd())) && !confirm(a.ctx, fmt.Sprintf("Delete %s and all its history?", site.Name)) {
 		return errors.New("nothing was deleted")
 	}
 	if err := a.store.Forget(a.ctx, site.ID); errors.Is(err, store.ErrNotFound) {
@@ -57,7 +58,7 @@ func (c *forgetCommand) Run(a *app) error {
 }
 
 // confirm asks a question on the terminal. Ctrl-C is a no.
-func (a *app) confirm(question string) bool {
+func confirm(ctx context.Context, question string) bool {
 	fmt.Fprint(os.Stderr, notify.Harmless(question), " [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
@@ -67,7 +68,7 @@ func (a *app) confirm(question string) bool {
 	select {
 	case answer := <-answers:
 		return answer == "y" || answer == "yes"
-	case <-a.ctx.Done():
+	case <-ctx.Done():
 		return false
 	}
 }

@@ -2,10 +2,25 @@ package main
 
 import (
 	"strconv"
-	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"whatsnew/cmd/internal/service"
 )
+
+// pageArguments name one page.
+type pageArguments struct {
+	URL  string `arg:"" name:"url" help:"The page's address."`
+	Site string `placeholder:"NAME" help:"The site, where two hold the address."`
+}
+
+// find opens the store, and returns the page.
+func (p pageArguments) find(a *app) (service.Page, error) {
+	if err := a.look(); err != nil {
+		return service.Page{}, err
+	}
+	return a.service.Pages.Find(a.ctx, p.URL, p.Site)
+}
 
 type historyCommand struct {
 	pageArguments
@@ -21,33 +36,22 @@ Example:
 }
 
 func (c *historyCommand) Run(a *app) error {
-	found, err := a.findPage(c.pageArguments)
+	page, err := c.find(a)
 	if err != nil {
 		return err
 	}
-	versions, err := a.store.Versions(a.ctx, found.page.ID)
+	versions, err := a.service.History.All(a.ctx, page)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		type entry struct {
-			Version   int32     `json:"version"`
-			FetchedAt time.Time `json:"fetched_at"`
-			Size      int64     `json:"size"`
-			Minor     bool      `json:"minor"`
-			Reason    string    `json:"reason,omitempty"`
-		}
-		entries := make([]entry, len(versions))
-		for i, v := range versions {
-			entries[i] = entry{v.Number, v.FetchedAt.UTC(), v.Size, v.Minor != "", v.Minor}
-		}
-		return a.printJSON(entries)
+		return a.printJSON(versions)
 	}
 	rows := [][]string{{"VERSION", "FETCHED", "SIZE", "DIFFERENCE"}}
 	for _, v := range versions {
 		remark := "changed"
-		if v.Minor != "" {
-			remark = "minor: " + v.Minor
+		if v.Minor {
+			remark = "minor: " + v.Reason
 		} else if v.Number == 1 {
 			remark = "first seen"
 		}

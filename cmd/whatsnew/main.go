@@ -2,7 +2,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"whatsnew/cmd/internal/config"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/notify"
 )
 
@@ -91,7 +91,7 @@ func execute(ctx context.Context, args []string) (status int) {
 	if err != nil {
 		return report(usagef("%v; see whatsnew --help", err))
 	}
-	a := &app{ctx: ctx, configPath: cli.Config, out: bufio.NewWriterSize(os.Stdout, 64<<10), log: commandLog()}
+	a := &app{ctx: ctx, configPath: cli.Config, printer: newPrinter(), log: commandLog()}
 	err = parsed.Run(a)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted")
@@ -111,7 +111,7 @@ func report(err error) (status int) {
 			fmt.Fprintln(os.Stderr, "whatsnew:", notify.Harmless(line))
 		}
 	}
-	if badConfig || badUsage {
+	if badConfig || badUsage || service.IsInvalid(err) {
 		return 2
 	}
 	return 1

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"whatsnew/cmd/internal/service"
 	"whatsnew/notify"
 )
 
@@ -20,27 +22,35 @@ type jsonFlag struct {
 	JSON bool `help:"Print JSON."`
 }
 
+// printer writes a command's result.
+type printer struct {
+	out  *bufio.Writer
+	zone *time.Location
+}
+
+func newPrinter() *printer { return &printer{bufio.NewWriterSize(os.Stdout, 64<<10), time.Local} }
+
 // say prints a line of the result. Text from pages can't control the terminal through it.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.out, notify.Harmless(fmt.Sprintf(format, args...)))
+func (p *printer) say(format string, args ...any) {
+	fmt.Fprintln(p.out, notify.Harmless(fmt.Sprintf(format, args...)))
 }
 
 // warn prints a line on stderr, after the result so far.
-func (a *app) warn(format string, args ...any) {
-	a.out.Flush()
+func (p *printer) warn(format string, args ...any) {
+	p.out.Flush()
 	fmt.Fprintln(os.Stderr, "whatsnew:", notify.Harmless(fmt.Sprintf(format, args...)))
 }
 
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.out)
+func (p *printer) printJSON(value any) error {
+	encoder := json.NewEncoder(p.out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
 
 // table prints rows in columns; the first is the heading.
-func (a *app) table(rows [][]string) error {
-	columns := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+func (p *printer) table(rows [][]string) error {
+	columns := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i := range row {
 			row[i] = notify.Harmless(row[i])
@@ -51,8 +61,8 @@ func (a *app) table(rows [][]string) error {
 }
 
 // textOptions suits a digest or a diff to stdout.
-func (a *app) textOptions() notify.TextOptions {
-	options := notify.TextOptions{Zone: a.config.Zone}
+func (p *printer) textOptions() notify.TextOptions {
+	options := notify.TextOptions{Zone: p.zone}
 	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil {
 		options.Width, options.Color = min(width, widestText), os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}
@@ -60,4 +70,4 @@ func (a *app) textOptions() notify.TextOptions {
 }
 
 // when writes a time in the configured zone.
-func (a *app) when(t time.Time) string { return t.In(a.config.Zone).Format("2006-01-02 15:04") }
+func (p *printer) when(t time.Time) string { return service.When(t, p.zone) }

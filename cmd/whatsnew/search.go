@@ -46,7 +46,7 @@ func (c *searchCommand) Run(a *app) error {
 	sites := search.Sites(a.catalog)
 	var only []int64
 	if c.Site != "" {
-		named, err := a.findSites(c.Site)
+		named, err := a.service.Sites.Named(c.Site)
 		if err != nil {
 			return err
 		}

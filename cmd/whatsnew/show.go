@@ -4,7 +4,7 @@ import "whatsnew/monitor/extract"
 
 type showCommand struct {
 	pageArguments
-	Version *int32 `placeholder:"N" help:"The version, counted from 1. Default: the latest."`
+	Version *int64 `placeholder:"N" help:"The version, counted from 1. Default: the latest."`
 	Raw     bool   `help:"Print the body as it was served, byte for byte."`
 	allFlag
 }
@@ -22,37 +22,37 @@ func (*showCommand) Help() string {
 }
 
 func (c *showCommand) Run(a *app) error {
-	found, err := a.findPage(c.pageArguments)
+	page, err := c.find(a)
 	if err != nil {
 		return err
 	}
-	number := found.page.Version
+	number := int64(page.Version)
 	if c.Version != nil {
 		number = *c.Version
 	}
 	if c.Raw {
-		body, err := a.store.Body(a.ctx, found.page.ID, number)
+		file, err := a.service.History.File(a.ctx, page, number)
 		if err == nil {
-			_, err = a.out.Write(body.Data)
+			_, err = a.out.Write(file.Data)
 		}
-		return noSuchVersion(err, found.page, number)
+		return err
 	}
-	doc, err := a.monitor().Document(a.ctx, &found.site.Site, found.page, number)
+	_, doc, err := a.service.History.Read(a.ctx, page, number)
 	if err != nil {
-		return noSuchVersion(err, found.page, number)
+		return err
 	}
 	if doc.Note != "" {
 		a.warn("%s", doc.Note)
 	}
-	a.printText(doc, c.All)
+	printText(a.printer, doc, c.All)
 	return nil
 }
 
 // printText prints a document a block to a line, and returns how many blocks it left out.
-func (a *app) printText(doc *extract.Document, all bool) (leftOut int) {
+func printText(p *printer, doc *extract.Document, all bool) (leftOut int) {
 	begun := doc.Title != ""
 	if begun {
-		a.say("Title: %s", doc.Title)
+		p.say("Title: %s", doc.Title)
 	}
 	for i, block := range doc.Blocks {
 		if block.Surroundings != "" && !all {
@@ -60,15 +60,15 @@ func (a *app) printText(doc *extract.Document, all bool) (leftOut int) {
 			continue
 		}
 		if begun && (block.IsHeading || i == leftOut) {
-			a.say("")
+			p.say("")
 		}
 		switch begun = true; {
 		case block.Surroundings != "":
-			a.say("[%s] %s", block.Surroundings, block.Text)
+			p.say("[%s] %s", block.Surroundings, block.Text)
 		case block.IsHeading:
-			a.say("# %s", block.Text)
+			p.say("# %s", block.Text)
 		default:
-			a.say("%s", block.Text)
+			p.say("%s", block.Text)
 		}
 	}
 	return leftOut

@@ -8,9 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"whatsnew/cmd/internal/catalog"
+	"whatsnew/cmd/internal/service"
 	"whatsnew/notify"
-	"whatsnew/store"
 )
 
 type statusCommand struct{ jsonFlag }
@@ -22,91 +21,56 @@ func (*statusCommand) Help() string {
     sudo whatsnew status --json`
 }
 
-type siteStatus struct {
-	Name      string         `json:"name"`
-	URL       string         `json:"url"`
-	Source    store.Source   `json:"source"`
-	Health    catalog.Health `json:"health"`
-	Checking  bool           `json:"checking"`
-	NextRunAt *time.Time     `json:"next_run_at"`
-	LastPass  *store.Pass    `json:"last_pass"`
-}
-
 func (c *statusCommand) Run(a *app) error {
 	if err := a.look(); err != nil {
 		return err
 	}
-	sites, err := a.siteStatuses()
+	sites, err := a.service.Sites.All(a.ctx)
 	if err != nil {
 		return err
 	}
-	subscriptions, err := a.notifier().Status(a.ctx)
+	subscriptions, err := a.service.Notifier.Status(a.ctx)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return a.printJSON(map[string]any{"sites": sites, "subscriptions": append([]notify.Status{}, subscriptions...)})
 	}
-	return errors.Join(a.printSites(sites), a.printSubscriptions(subscriptions))
+	return errors.Join(printSites(a.printer, sites), printSubscriptions(a.printer, subscriptions))
 }
 
-func (a *app) siteStatuses() ([]siteStatus, error) {
-	stored, err := a.store.SiteStatuses(a.ctx, store.SiteQuery{})
-	if err != nil {
-		return nil, err
-	}
-	statuses := []siteStatus{}
-	for _, site := range a.catalog.Sites() {
-		if site.ID == 0 {
-			stored = append(stored, store.SiteStatus{Site: store.Site{Name: site.Name, URL: site.URL, Source: site.Source}})
-		}
-	}
-	for _, row := range stored {
-		site := a.catalog.ByID(row.ID)
-		if row.ID == 0 {
-			site = a.catalog.ByName(row.Name)
-		}
-		status := siteStatus{Name: row.Name, URL: row.URL, Source: row.Source, Health: catalog.HealthOf(site, row), LastPass: row.LastPass}
-		if site != nil {
-			status.Name, status.Checking, status.NextRunAt = site.Name, row.Running, site.NextRun(row.Site, time.Now())
-		}
-		statuses = append(statuses, status)
-	}
-	return statuses, nil
-}
-
-func (a *app) printSites(sites []siteStatus) error {
+func printSites(p *printer, sites []service.Site) error {
 	if len(sites) == 0 {
-		a.say("No site is watched yet. Try `whatsnew check URL`, or add `sites:` to the configuration file.")
+		p.say("No site is watched yet. Try `whatsnew check URL`, or add `sites:` to the configuration file.")
 		return nil
 	}
 	rows := [][]string{{"SITE", "HEALTH", "PAGES", "ERRORS", "LAST PASS", "NEXT PASS"}}
 	for _, site := range sites {
 		row := []string{site.Name, string(site.Health), "-", "-", "-", "-"}
 		if pass := site.LastPass; pass != nil {
-			row[2], row[3], row[4] = humanize.Comma(int64(pass.Pages)), strconv.Itoa(pass.Errors), a.when(*pass.FinishedAt)
+			row[2], row[3], row[4] = humanize.Comma(int64(pass.Pages)), strconv.Itoa(pass.Errors), p.when(*pass.FinishedAt)
 		}
 		switch {
 		case site.NextRunAt == nil:
 		case site.Checking:
-			row[5] = "begun"
+			row[5] = "now"
 		case site.NextRunAt.After(time.Now()):
-			row[5] = a.when(*site.NextRunAt)
+			row[5] = p.when(*site.NextRunAt)
 		default:
 			row[5] = "due"
 		}
 		rows = append(rows, row)
 	}
-	err := a.table(rows)
+	err := p.table(rows)
 	for _, site := range sites {
 		if site.LastPass != nil && site.LastPass.Failure != "" {
-			a.say("%s: %s", site.Name, site.LastPass.Failure)
+			p.say("%s: %s", site.Name, site.LastPass.Failure)
 		}
 	}
 	return err
 }
 
-func (a *app) printSubscriptions(subscriptions []notify.Status) error {
+func printSubscriptions(p *printer, subscriptions []notify.Status) error {
 	if len(subscriptions) == 0 {
 		return nil
 	}
@@ -114,7 +78,7 @@ func (a *app) printSubscriptions(subscriptions []notify.Status) error {
 	for _, s := range subscriptions {
 		row := []string{s.Name, strconv.Itoa(s.Waiting), strconv.Itoa(s.Pending), strconv.Itoa(s.Failed), "-", cmp.Or(s.Schedule, "with each pass")}
 		if s.LastSentAt != nil {
-			row[4] = a.when(*s.LastSentAt)
+			row[4] = p.when(*s.LastSentAt)
 		}
 		switch {
 		case s.Left:
@@ -124,11 +88,11 @@ func (a *app) printSubscriptions(subscriptions []notify.Status) error {
 		}
 		rows = append(rows, row)
 	}
-	a.say("")
-	err := a.table(rows)
+	p.say("")
+	err := p.table(rows)
 	for _, s := range subscriptions {
 		if s.Cause != "" {
-			a.say("%s: %s; `whatsnew resend` tries again now", s.Name, s.Cause)
+			p.say("%s: %s; `whatsnew resend` tries again now", s.Name, s.Cause)
 		}
 	}
 	return err

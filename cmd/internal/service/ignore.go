@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,7 +37,7 @@ type Ignored struct {
 // Ignore adds a selector to what a site leaves out. For a site from the file it only says what to write there.
 func (e *Editor) Ignore(ctx context.Context, site Site, selector string) (Ignored, error) {
 	if selector = strings.TrimSpace(selector); selector == "" {
-		return Ignored{}, Refuse(http.StatusBadRequest, "selector: give the CSS or XPath of the part to leave out")
+		return Ignored{}, invalid("selector: give the CSS or XPath of the part to leave out")
 	}
 	selectors := append(e.ignoredBesides(site, selector), config.Literal(selector))
 	if site.Editable() {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +27,7 @@ func ParseKeys(data []byte) (Keys, error) {
 		if err != nil {
 			cause = " (" + err.Error() + ")"
 		}
-		return nil, Refuse(http.StatusBadRequest, `expected one JSON object, such as {"url": "https://example.org/"}%s`, cause)
+		return nil, invalid(`expected one JSON object, such as {"url": "https://example.org/"}%s`, cause)
 	}
 	fold := strings.NewReplacer("_", "", "-", "", " ", "")
 	usual := map[string]string{}
@@ -41,7 +40,7 @@ func ParseKeys(data []byte) (Keys, error) {
 			key = known
 		}
 		if _, twice := keys[key]; twice {
-			return nil, Refuse(http.StatusBadRequest, "%s is given twice; keep one", key)
+			return nil, invalid("%s is given twice; keep one", key)
 		}
 		keys[key] = value
 	}

@@ -1,7 +1,7 @@
 package service
 
 import (
-	"net/http"
+	"math"
 	"net/url"
 	"strconv"
 	"strings"
@@ -47,7 +47,7 @@ type params struct {
 
 func (p *params) fail(name, expected string) {
 	if p.err == nil {
-		p.err = Refuse(http.StatusBadRequest, "%s: %.80q won't do; give %s", name, p.Get(name), expected)
+		p.err = invalid("%s: %.80q won't do; give %s", name, p.Get(name), expected)
 	}
 }
 
@@ -64,6 +64,10 @@ func (p *params) number(name string, most int64, expected string) int64 {
 		return 0
 	}
 	return n
+}
+
+func (p *params) version(name string) int64 {
+	return p.number(name, math.MaxInt32, "a version's number")
 }
 
 func (p *params) limit() int {

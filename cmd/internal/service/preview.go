@@ -47,7 +47,7 @@ func (e *Editor) Preview(ctx context.Context, site Site, patch Keys, address str
 	}
 	if address = strings.TrimSpace(address); address != "" {
 		if address, err = scope.Parse(address); err != nil {
-			return nil, Refuse(http.StatusBadRequest, "%v", err)
+			return nil, invalid("%v", err)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, previewTimeout)

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"maps"
-	"net/http"
 	"net/url"
 
 	"whatsnew/cmd/internal/search"
@@ -25,7 +24,7 @@ func (ps *Pages) Search(ctx context.Context, query url.Values) (List[search.Hit]
 	}
 	wanted, err := words.ParseQuery(p.text("q"))
 	if err != nil {
-		return List[search.Hit]{}, Refuse(http.StatusBadRequest, "%v", err)
+		return List[search.Hit]{}, invalid("%v", err)
 	}
 	siteIDs, err := ps.sites.ids(ctx, query)
 	if err != nil {

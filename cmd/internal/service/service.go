@@ -49,7 +49,7 @@ func New(p Parts) *Service {
 		Sites:      sites,
 		Editor:     &Editor{p.Store, p.Catalog, p.Monitor, sites},
 		Changes:    &Changes{p.Store, sites},
-		Pages:      &Pages{p.Store, sites},
+		Pages:      &Pages{p.Store, p.Monitor, sites},
 		History:    &History{p.Store, p.Monitor, sites},
 		Deliveries: newDeliveries(p),
 	}
@@ -74,4 +74,13 @@ func named(err error, format string, args ...any) error {
 		return Refuse(http.StatusNotFound, "there is no "+format, args...)
 	}
 	return err
+}
+
+// invalid refuses what was typed.
+func invalid(format string, args ...any) error { return Refuse(http.StatusBadRequest, format, args...) }
+
+// IsInvalid reports whether an error refuses what was typed.
+func IsInvalid(err error) bool {
+	refusal, ok := errors.AsType[*RefusalError](err)
+	return ok && refusal.Status == http.StatusBadRequest
 }

@@ -67,17 +67,17 @@ func (ss *Sites) rules(site Site) *monitor.Site {
 
 func (ss *Sites) describe(stored store.SiteStatus) Site {
 	known := ss.catalog.ByID(stored.ID)
+	if stored.ID == 0 {
+		known = ss.catalog.ByName(stored.Name)
+	}
 	site := Site{
 		ID: stored.ID, Name: stored.Name, URL: stored.URL, Source: stored.Source, LastPass: stored.LastPass,
 		Health: catalog.HealthOf(known, stored), keys: stored.Keys,
 	}
-	if known == nil {
-		return site
-	}
-	site.watched, site.Paused, site.Public, site.Schedule = &known.Site, known.Paused, known.Public, known.Schedule.Text()
-	site.Checking = stored.Requested || stored.Running
-	if !site.Paused {
-		site.NextRunAt = stored.NextRunAt
+	if known != nil {
+		site.watched, site.Name, site.Paused, site.Public = &known.Site, known.Name, known.Paused, known.Public
+		site.Schedule, site.NextRunAt = known.Schedule.Text(), known.NextRun(stored.Site, time.Now())
+		site.Checking = stored.Requested || stored.Running && !known.Paused
 	}
 	return site
 }
@@ -99,9 +99,14 @@ func (ss *Sites) List(ctx context.Context, query url.Values) (List[Site], error)
 	}), ss.describe), err
 }
 
-// All returns every stored site.
+// All returns every stored site, and then those of the file that no process has stored yet.
 func (ss *Sites) All(ctx context.Context) ([]Site, error) {
 	stored, err := ss.store.SiteStatuses(ctx, store.SiteQuery{})
+	for _, site := range ss.catalog.Sites() {
+		if site.ID == 0 {
+			stored = append(stored, store.SiteStatus{Site: store.Site{Name: site.Name, URL: site.URL, Source: site.Source}})
+		}
+	}
 	return convert(List[store.SiteStatus]{Items: stored}, ss.describe).Items, err
 }
 
@@ -110,6 +115,18 @@ func (ss *Sites) Names(ctx context.Context) (List[string], error) {
 	const most = 200
 	names, err := ss.store.SiteNames(ctx, most+1)
 	return cut(names, most, func(last string) string { return last }), err
+}
+
+// Named returns the sites that someone means by a name or a start URL, or all for "".
+func (ss *Sites) Named(text string) ([]*catalog.Site, error) {
+	sites := ss.catalog.All()
+	if text == "" {
+		return sites, nil
+	}
+	if sites = catalog.Find(sites, text); sites == nil {
+		return nil, invalid("no site is named %q; `whatsnew status` lists them", text)
+	}
+	return sites, nil
 }
 
 // Get returns the site with this id or, failing that, this name.

@@ -35,10 +35,8 @@ type Route struct {
 	answer       answer
 }
 
-// An answer gives a value to send as JSON, or nil for no body, or a function that sends its own.
+// An answer gives a value to send as JSON, or nil for no body, or a service.File to download.
 type answer func(*http.Request) (any, error)
-
-type selfServing func(http.ResponseWriter) error
 
 // API is the handler of everything under /api/.
 type API struct {
@@ -79,14 +77,12 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (a *API) handler(route Route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		value, err := route.answer(r)
-		if serve, ok := value.(selfServing); ok && err == nil {
-			if err = serve(w); err == nil {
-				return
-			}
-		}
+		file, isFile := value.(service.File)
 		switch {
 		case err != nil:
 			a.Fail(w, r, err)
+		case isFile:
+			reply.Download(w, file)
 		case value == nil:
 			w.WriteHeader(route.status)
 		default:

@@ -141,7 +141,7 @@ func (a *API) text(r *http.Request, page service.Page) (any, error) {
 }
 
 func (a *API) raw(r *http.Request, page service.Page) (any, error) {
-	return selfServing(func(w http.ResponseWriter) error { return a.History.ServeRaw(w, r, page, reply.PathID(r, "version")) }), nil
+	return a.History.File(r.Context(), page, reply.PathID(r, "version"))
 }
 
 func (a *API) diff(r *http.Request, page service.Page) (any, error) {

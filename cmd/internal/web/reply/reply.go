@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"mime"
 	"net/http"
 	"strconv"
 
@@ -70,4 +71,12 @@ func PathID(r *http.Request, name string) int64 {
 		return 0
 	}
 	return id
+}
+
+// Download sends a file so that no browser will run or render it.
+func Download(w http.ResponseWriter, file service.File) {
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; sandbox")
+	w.Header().Set("Content-Type", "application/octet-stream")
+	_, _ = w.Write(file.Data) // the client has gone
 }

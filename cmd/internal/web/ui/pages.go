@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"whatsnew/cmd/internal/service"
+	"whatsnew/cmd/internal/web/reply"
 )
 
 func pageRoutes(r router) {
@@ -38,7 +39,11 @@ func versionPage(v *visit, page service.Page) error {
 }
 
 func downloadVersion(v *visit, page service.Page) error {
-	return v.History.ServeRaw(v.writer, v.request, page, v.id("version"))
+	file, err := v.History.File(v.ctx(), page, v.id("version"))
+	if err == nil {
+		reply.Download(v.writer, file)
+	}
+	return err
 }
 
 func searchPage(v *visit) error {

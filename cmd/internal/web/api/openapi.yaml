@@ -327,7 +327,7 @@ components:
     State: {type: string, enum: [watched, failing, removed, skipped]}
     Change:
       type: object
-      required: [id, kind, site, url, title, detected_at, added, removed]
+      required: [id, kind, site, url, title, detected_at, added, removed, edits]
       properties:
         id: *int64
         kind: {$ref: "#/components/schemas/Kind"}
@@ -337,7 +337,24 @@ components:
         detected_at: &time {type: string, format: date-time}
         added: &strings {type: array, items: *string}
         removed: *strings
-        truncated: {type: boolean, description: "`added` and `removed` are cut short"}
+        edits:
+          type: array
+          description: "`removed` and `added` paired up: a cell of a table, or else a block"
+          items:
+            type: object
+            properties:
+              section: {type: array, items: *string, description: "Its headings, outermost first"}
+              row: {type: string, description: "What names its table row, card or list entry"}
+              column: *string
+              old: *string
+              new: *string
+        value:
+          type: object
+          description: The page's price, or the number that `select` or `jq` picks, where it changed
+          required: [from, to]
+          properties: {from: &number {type: number}, to: *number, currency: *string}
+        truncated: {type: boolean, description: "`added`, `removed` and `edits` are cut short"}
+        more_edits: {type: integer, description: How many edits were left out}
         from_url: {type: string, description: Where a moved page was}
         reason: *string
         pages: {type: integer, description: How many pages it is about}

@@ -10,19 +10,27 @@ import (
 	"whatsnew/store"
 )
 
+// assembler turns what subscriptions are owed into digests.
+type assembler struct {
+	store *store.Store
+
+	// What subscribers with the same wishes share.
+	owed   memo[[]store.Change]
+	wanted memo[[]store.Change]
+}
+
 // assemble turns what a subscription is owed into digests, if its time has come, and
 // reports whether there are any. minGap is the least time between unscheduled mails.
-func (n *Notifier) assemble(ctx context.Context, t *target, minGap time.Duration) (bool, error) {
-	now := n.now()
+func (as *assembler) assemble(ctx context.Context, t *target, now time.Time, minGap time.Duration) (bool, error) {
 	if t.stored.NextAt != nil && t.stored.NextAt.After(now) {
 		return false, nil
 	}
 	a := store.Assembly{Subscription: t.stored, At: now, NextAt: t.nextAfter(now), MinGap: minGap}
 	var err error
-	if a.Settlements, err = n.store.Owed(ctx, t.stored.ID); err != nil || len(a.Settlements) == 0 && t.stored.NextAt == nil {
+	if a.Settlements, err = as.store.Owed(ctx, t.stored.ID); err != nil || len(a.Settlements) == 0 && t.stored.NextAt == nil {
 		return false, err
 	}
-	changes, err := n.wantedOf(ctx, t, a.Settlements)
+	changes, err := as.wantedOf(ctx, t, a.Settlements)
 	if err != nil {
 		return false, err
 	}
@@ -37,7 +45,7 @@ func (n *Notifier) assemble(ctx context.Context, t *target, minGap time.Duration
 			a.Digests = append(a.Digests, store.Digest{MessageID: newMessageID(), ChangeIDs: idsOf(part), GiveUpAt: now.Add(retryFor)})
 		}
 	}
-	committed, err := n.store.Assemble(ctx, a)
+	committed, err := as.store.Assemble(ctx, a)
 	return committed && len(a.Digests) > 0, err
 }
 
@@ -53,12 +61,12 @@ func (t *target) nextAfter(now time.Time) *time.Time {
 }
 
 // wantedOf returns those changes of the settlements that pass a subscription's filters.
-func (n *Notifier) wantedOf(ctx context.Context, t *target, settlements []int64) ([]store.Change, error) {
+func (as *assembler) wantedOf(ctx context.Context, t *target, settlements []int64) ([]store.Change, error) {
 	if len(settlements) == 0 {
 		return nil, nil
 	}
-	return n.wanted.get(func() ([]store.Change, error) {
-		changes, err := n.owed.get(func() ([]store.Change, error) { return n.store.ChangesOfSettlements(ctx, settlements) }, settlements)
+	return as.wanted.get(func() ([]store.Change, error) {
+		changes, err := as.owed.get(func() ([]store.Change, error) { return as.store.ChangesOfSettlements(ctx, settlements) }, settlements)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +82,7 @@ func (n *Notifier) wantedOf(ctx context.Context, t *target, settlements []int64)
 			}
 		}
 		if len(unsure) > 0 {
-			err = n.store.ReadWholeTexts(ctx, unsure, func(id int64, text string) { wanted[id] = t.keywords.In(text) })
+			err = as.store.ReadWholeTexts(ctx, unsure, func(id int64, text string) { wanted[id] = t.keywords.In(text) })
 		}
 		return slices.DeleteFunc(slices.Clone(changes), func(change store.Change) bool { return !wanted[change.ID] }), err
 	}, settlements, t.Kinds, t.keywords, t.NoHealth, t.publicSites())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"whatsnew/notify/digest"
 	"whatsnew/notify/email"
@@ -15,15 +16,23 @@ import (
 // errNothingLeft says that a digest's sites were forgotten, or are no longer public.
 var errNothingLeft = errors.New("the digest has nothing left to tell")
 
+// composer turns digests into mails and requests.
+type composer struct {
+	store   *store.Store
+	links   *Links
+	hooks   *webhook.Client
+	letters memo[email.Letter]
+}
+
 // message sends one mail or request.
 type message func(context.Context) error
 
 // compose returns the messages that carry a digest to its subscription's present destination.
-func (n *Notifier) compose(ctx context.Context, t *target, d store.Digest) ([]message, error) {
+func (c *composer) compose(ctx context.Context, t *target, d store.Digest) ([]message, error) {
 	options := digest.Options{Minor: d.Minor, Zone: t.zone(), Keywords: t.keywords}
 	var footer email.Footer
 	if t.BaseURL != "" {
-		key, err := n.signer(ctx)
+		key, err := c.links.signer(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -31,7 +40,7 @@ func (n *Notifier) compose(ctx context.Context, t *target, d store.Digest) ([]me
 		footer = key.footer(t.BaseURL, t.stored)
 	}
 	read := func() ([]store.Change, error) {
-		changes, err := n.store.ChangesByID(ctx, d.ChangeIDs)
+		changes, err := c.store.ChangesByID(ctx, d.ChangeIDs)
 		changes = slices.DeleteFunc(changes, func(change store.Change) bool { return !t.wantsSite(change.SiteID) })
 		if err == nil && len(changes) == 0 {
 			err = errNothingLeft
@@ -44,11 +53,11 @@ func (n *Notifier) compose(ctx context.Context, t *target, d store.Digest) ([]me
 		if err != nil {
 			return nil, err
 		}
-		return n.requests(t, webhook.Payload{
+		return c.requests(t, webhook.Payload{
 			ID: d.MessageID, Time: d.CreatedAt, Part: d.Part, Parts: d.Parts, Changes: changes, Digest: digest.New(changes, options),
 		})
 	}
-	letter, err := n.letters.get(func() (email.Letter, error) {
+	letter, err := c.letters.get(func() (email.Letter, error) {
 		changes, err := read()
 		if err != nil {
 			return email.Letter{}, err
@@ -64,7 +73,7 @@ func (t *target) mail(m email.Message) []message {
 }
 
 // requests gives the first message of a payload its id, and each further one that id with a number.
-func (n *Notifier) requests(t *target, p webhook.Payload) ([]message, error) {
+func (c *composer) requests(t *target, p webhook.Payload) ([]message, error) {
 	requests, err := t.Webhook.Messages(p)
 	messages := make([]message, len(requests))
 	for i, request := range requests {
@@ -72,7 +81,19 @@ func (n *Notifier) requests(t *target, p webhook.Payload) ([]message, error) {
 		if i > 0 {
 			id = fmt.Sprintf("%s_%d", id, i+1)
 		}
-		messages[i] = func(ctx context.Context) error { return n.hooks.Post(ctx, t.Webhook, t.UserAgent, id, request) }
+		messages[i] = func(ctx context.Context) error { return c.hooks.Post(ctx, t.Webhook, t.UserAgent, id, request) }
 	}
 	return messages, err
+}
+
+// sample returns the messages that carry made-up changes to a subscription.
+func (c *composer) sample(t *target, changes []store.Change, now time.Time) ([]message, error) {
+	d := digest.New(changes, digest.Options{Zone: t.zone()})
+	if t.Email == "" {
+		return c.requests(t, webhook.Payload{
+			ID: newMessageID(), Time: now, Part: 1, Parts: 1, Test: true, Changes: changes, Digest: d,
+		})
+	}
+	letter, err := email.DigestLetter(d)
+	return t.mail(email.Message{Letter: letter, ID: newMessageID(), Date: now}), err
 }

@@ -24,12 +24,14 @@ const (
 	longestHold = 24 * time.Hour
 	briefHold   = 5 * time.Second
 
-	// How many subscriptions DeliverAll serves at once.
-	mailsAtOnce = 8
-	hooksAtOnce = 200
-
 	saveTimeout = 10 * time.Second
 	maxCause    = 400 // characters
+)
+
+// How many subscriptions a process serves at once.
+const (
+	MailsAtOnce    = 8
+	WebhooksAtOnce = 200
 )
 
 // Delivery is one attempt to send a digest.
@@ -41,7 +43,7 @@ type Delivery struct {
 
 // Due returns the subscriptions for which Deliver has work at this time.
 func (n *Notifier) Due(ctx context.Context, now time.Time) ([]int64, error) {
-	r := n.roster.Load()
+	r := n.active.Load()
 	return n.store.DueSubscriptions(ctx, store.DueQuery{IDs: r.ids, Web: r.servesWeb(), Now: now, MinGap: r.SMTP.MinGap})
 }
 
@@ -63,7 +65,7 @@ func (n *Notifier) Deliver(ctx context.Context, id int64) ([]Delivery, error) {
 // DeliverAll sends each due digest and tries each unsent one again, whatever its
 // back-off and `min_gap`. It logs nothing.
 func (n *Notifier) DeliverAll(ctx context.Context) ([]Delivery, error) {
-	r := n.roster.Load()
+	r := n.active.Load()
 	ids, err := n.store.DueSubscriptions(ctx, store.DueQuery{IDs: r.ids, Web: r.servesWeb(), Now: n.now(), Unsent: true})
 	if err != nil {
 		return nil, err
@@ -74,17 +76,17 @@ func (n *Notifier) DeliverAll(ctx context.Context) ([]Delivery, error) {
 // DeliverNow is DeliverAll for some subscriptions.
 func (n *Notifier) DeliverNow(ctx context.Context, ids []int64) ([]Delivery, error) {
 	deliveries := make([][]Delivery, len(ids))
-	err := inLanes(len(ids), func(i int) bool { return n.ByMail(ids[i]) }, func(i int) (err error) {
+	err := inParallel(len(ids), func(i int) bool { return n.ByMail(ids[i]) }, func(i int) (err error) {
 		deliveries[i], err = n.deliver(ctx, ids[i], true)
 		return err
 	})
 	return slices.Concat(deliveries...), err
 }
 
-// inLanes runs count jobs, those for mail apart from those for webhooks, and returns the first error.
-func inLanes(count int, byMail func(i int) bool, job func(i int) error) error {
+// inParallel runs count jobs, those for mail apart from those for webhooks, and returns the first error.
+func inParallel(count int, byMail func(i int) bool, job func(i int) error) error {
 	var lanes errgroup.Group
-	for mail, atOnce := range map[bool]int{true: mailsAtOnce, false: hooksAtOnce} {
+	for mail, atOnce := range map[bool]int{true: MailsAtOnce, false: WebhooksAtOnce} {
 		lanes.Go(func() error {
 			var lane errgroup.Group
 			lane.SetLimit(atOnce)
@@ -99,14 +101,14 @@ func inLanes(count int, byMail func(i int) bool, job func(i int) error) error {
 	return lanes.Wait()
 }
 
-// round is one turn at a subscription.
-type round struct {
+// deliveryRun is one call of deliver.
+type deliveryRun struct {
 	*target
-	eager      bool // someone is waiting for it, so back-off and `min_gap` do not apply
+	forced     bool // someone is waiting for it, so back-off and `min_gap` do not apply
 	deliveries []Delivery
 }
 
-func (n *Notifier) deliver(ctx context.Context, id int64, eager bool) ([]Delivery, error) {
+func (n *Notifier) deliver(ctx context.Context, id int64, forced bool) ([]Delivery, error) {
 	unlock, err := n.store.LockDelivery(ctx, id)
 	if unlock == nil {
 		return nil, err
@@ -119,8 +121,8 @@ func (n *Notifier) deliver(ctx context.Context, id int64, eager bool) ([]Deliver
 		return nil, err
 	}
 
-	r, minGap := &round{target: t, eager: eager}, t.SMTP.MinGap
-	if eager {
+	r, minGap := &deliveryRun{target: t, forced: forced}, t.SMTP.MinGap
+	if forced {
 		minGap = 0
 		_, err = n.sendEach(ctx, r, store.DigestFailed)
 	}
@@ -129,7 +131,7 @@ func (n *Notifier) deliver(ctx context.Context, id int64, eager bool) ([]Deliver
 		more, err = n.sendEach(ctx, r, store.DigestPending)
 	}
 	if more { // while a digest is stuck, later news gathers into one
-		more, err = n.assemble(ctx, t, minGap)
+		more, err = n.assembler.assemble(ctx, t, n.now(), minGap)
 	}
 	if more {
 		_, err = n.sendEach(ctx, r, store.DigestPending)
@@ -139,7 +141,7 @@ func (n *Notifier) deliver(ctx context.Context, id int64, eager bool) ([]Deliver
 
 // sendEach sends the digests in a state, oldest first, until one stays in it.
 // It reports whether none is left.
-func (n *Notifier) sendEach(ctx context.Context, r *round, state store.DigestState) (bool, error) {
+func (n *Notifier) sendEach(ctx context.Context, r *deliveryRun, state store.DigestState) (bool, error) {
 	for {
 		d, err := n.store.FirstDigest(ctx, r.stored.ID, state, n.now())
 		if errors.Is(err, store.ErrNotFound) {
@@ -147,7 +149,7 @@ func (n *Notifier) sendEach(ctx context.Context, r *round, state store.DigestSta
 		} else if err != nil {
 			return false, err
 		}
-		if !n.awaitTurn(ctx, r, d) {
+		if !n.waitUntilDue(ctx, r, d) {
 			return false, ctx.Err()
 		}
 		if err := n.attempt(ctx, r, &d); err != nil || d.State == state {
@@ -156,13 +158,13 @@ func (n *Notifier) sendEach(ctx context.Context, r *round, state store.DigestSta
 	}
 }
 
-// awaitTurn reports whether a digest may be sent now.
-func (n *Notifier) awaitTurn(ctx context.Context, r *round, d store.Digest) bool {
+// waitUntilDue reports whether a digest may be sent now.
+func (n *Notifier) waitUntilDue(ctx context.Context, r *deliveryRun, d store.Digest) bool {
 	wait := d.NextAttemptAt.Sub(n.now())
 	switch {
-	case wait <= 0 || r.eager && !d.Held:
+	case wait <= 0 || r.forced && !d.Held:
 		return true
-	case !r.eager:
+	case !r.forced:
 		return false
 	case wait > briefHold:
 		r.deliveries = append(r.deliveries, Delivery{r.stored.Name, d.Changes,
@@ -178,8 +180,8 @@ func (n *Notifier) awaitTurn(ctx context.Context, r *round, d store.Digest) bool
 }
 
 // attempt sends a digest once and records the outcome, also in d.
-func (n *Notifier) attempt(ctx context.Context, r *round, d *store.Digest) error {
-	messages, err := n.compose(ctx, r.target, *d)
+func (n *Notifier) attempt(ctx context.Context, r *deliveryRun, d *store.Digest) error {
+	messages, err := n.composer.compose(ctx, r.target, *d)
 	if errors.Is(err, errNothingLeft) {
 		d.State = store.DigestSent
 		return n.store.DropDigest(ctx, d.ID)
@@ -197,7 +199,7 @@ func (n *Notifier) attempt(ctx context.Context, r *round, d *store.Digest) error
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err() // no fault of the receiver's
 	}
-	conclude(d, err, n.now())
+	recordOutcome(d, err, n.now())
 	delivery := Delivery{Subscription: r.stored.Name, Changes: d.Changes}
 	if err != nil {
 		delivery.Err = errors.New(d.Cause)
@@ -213,8 +215,8 @@ func (n *Notifier) save(ctx context.Context, d store.Digest) error {
 	return n.store.SaveAttempt(ctx, d)
 }
 
-// conclude notes in d how an attempt ended, and when the next is due.
-func conclude(d *store.Digest, err error, now time.Time) {
+// recordOutcome notes in d how an attempt ended, and when the next is due.
+func recordOutcome(d *store.Digest, err error, now time.Time) {
 	d.Attempts, d.AttemptedAt, d.Held = d.Attempts+1, &now, false
 	if err == nil {
 		d.State, d.Cause = store.DigestSent, ""

@@ -201,7 +201,7 @@ func TestManySubscribersShareConnectionsAndOneRendering(t *testing.T) {
 	if sessions := w.mail.Sessions.Load(); sessions > 3 {
 		t.Errorf("%d SMTP sessions", sessions)
 	}
-	expect(t, "renderings", len(w.letters.results), 1)
+	expect(t, "renderings", len(w.composer.letters.results), 1)
 	links := map[string]bool{}
 	for _, s := range readers(40) {
 		links[w.mail.To(s.Email)[0].Header.Get("List-Unsubscribe")] = true

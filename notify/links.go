@@ -9,6 +9,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"whatsnew/notify/digest"
 	"whatsnew/notify/email"
@@ -31,19 +32,25 @@ const (
 
 const macSize = 16
 
+// Links makes and opens the signed links in digests and feeds.
+type Links struct {
+	registry *Registry
+	key      atomic.Pointer[signer]
+}
+
 // signer makes and checks the tokens in links.
 type signer []byte
 
-func (n *Notifier) signer(ctx context.Context) (signer, error) {
-	if key := n.key.Load(); key != nil {
+func (l *Links) signer(ctx context.Context) (signer, error) {
+	if key := l.key.Load(); key != nil {
 		return *key, nil
 	}
-	secrets, err := n.store.WebSecrets(ctx)
+	secrets, err := l.registry.store.WebSecrets(ctx)
 	if err != nil {
 		return nil, err
 	}
 	key := signer(secrets.Key)
-	n.key.Store(&key)
+	l.key.Store(&key)
 	return key, nil
 }
 
@@ -71,8 +78,8 @@ func (s signer) open(p purpose, token string) (a, b int64, err error) {
 	return a, b, nil
 }
 
-func (n *Notifier) open(ctx context.Context, p purpose, token string) (a, b int64, err error) {
-	key, err := n.signer(ctx)
+func (l *Links) open(ctx context.Context, p purpose, token string) (a, b int64, err error) {
+	key, err := l.signer(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -105,12 +112,12 @@ func recipientNumber(recipient string) int64 {
 }
 
 // ChangeURL returns a link that lets its holder read one change, or "" without a base URL.
-func (n *Notifier) ChangeURL(ctx context.Context, id int64) (string, error) {
-	baseURL := n.roster.Load().BaseURL
+func (l *Links) ChangeURL(ctx context.Context, id int64) (string, error) {
+	baseURL := l.registry.active.Load().BaseURL
 	if baseURL == "" {
 		return "", nil
 	}
-	key, err := n.signer(ctx)
+	key, err := l.signer(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -119,12 +126,12 @@ func (n *Notifier) ChangeURL(ctx context.Context, id int64) (string, error) {
 
 // Change returns what a /change link opens. Where a digest merged several changes to
 // a page, it is one change from the first version to the last.
-func (n *Notifier) Change(ctx context.Context, token string) (store.Change, error) {
-	first, last, err := n.open(ctx, toChange, token)
+func (l *Links) Change(ctx context.Context, token string) (store.Change, error) {
+	first, last, err := l.open(ctx, toChange, token)
 	if err != nil {
 		return store.Change{}, err
 	}
-	run, err := n.store.RunOfChanges(ctx, first, last)
+	run, err := l.registry.store.RunOfChanges(ctx, first, last)
 	if err != nil {
 		return store.Change{}, err
 	}

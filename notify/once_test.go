@@ -113,12 +113,12 @@ func (m *mix) step() func() {
 			_, _ = n.DeliverAll(ctx)
 		}
 	case 6: // both processes at once, as when one has lost its lock without knowing
-		id := pick(m.random, n.roster.Load().ids...)
+		id := pick(m.random, n.active.Load().ids...)
 		return func() {
 			var both sync.WaitGroup
 			for _, process := range m.processes {
 				if t, err := process.target(ctx, id); err == nil {
-					both.Go(func() { _, _ = process.assemble(ctx, t, 0) })
+					both.Go(func() { _, _ = process.assembler.assemble(ctx, t, process.now(), 0) })
 				}
 			}
 			both.Wait()
@@ -142,7 +142,7 @@ func (m *mix) drain() {
 		r.handle(m.answer(http.StatusOK))
 	}
 	m.wait(2 * time.Hour)
-	_, err := m.ResendUnsent(m.t.Context(), m.roster.Load().ids...)
+	_, err := m.ResendUnsent(m.t.Context(), m.active.Load().ids...)
 	m.must(err)
 	expect(m.t, "failures", m.check(), "[]")
 	expect(m.t, "unsent changes", storetest.Value[int](m.t, m.database, `SELECT count(*) FROM unsent_changes`), 0)

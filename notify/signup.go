@@ -3,11 +3,13 @@ package notify
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"whatsnew/monitor/schedule"
+	"whatsnew/notify/digest"
 	"whatsnew/notify/email"
 	"whatsnew/notify/failure"
 	"whatsnew/store"
@@ -27,6 +29,14 @@ const (
 
 	maxAddress = 254 // bytes, by RFC 5321
 )
+
+// Signups lets people subscribe, change their choices and leave by themselves.
+type Signups struct {
+	store    *store.Store
+	log      *slog.Logger
+	registry *Registry
+	links    *Links
+}
 
 // ErrBusy says that a request to subscribe cannot be served now, but may be later.
 var ErrBusy = errors.New("no confirmation mail can be sent just now; please try again later")
@@ -52,19 +62,19 @@ func webSchedules() map[string]webSchedule {
 	}
 }
 
-func (r *roster) webSchedule(name string) schedule.Schedule {
+func (r *activeSettings) webSchedule(name string) schedule.Schedule {
 	parsed, _ := schedule.Parse(webSchedules()[name].cron, r.Zone) // "" gives the zero value
 	return parsed
 }
 
 // CanSubscribe reports whether the settings allow for subscribing on the web: it takes a mail server and a base URL.
-func (n *Notifier) CanSubscribe() bool { return n.roster.Load().servesWeb() }
+func (su *Signups) CanSubscribe() bool { return su.registry.active.Load().servesWeb() }
 
 // Subscribe mails a confirmation link to an address. Neither its result nor the mail
 // depends on whether the address subscribes already, and an address that was asked too
 // often is passed over in silence. It fails with an InputError or ErrBusy.
-func (n *Notifier) Subscribe(ctx context.Context, address string, choices Choices) error {
-	r := n.roster.Load()
+func (su *Signups) Subscribe(ctx context.Context, address string, choices Choices) error {
+	r := su.registry.active.Load()
 	if !r.servesWeb() {
 		return InputError("Subscriptions by email are not offered here.")
 	}
@@ -72,19 +82,19 @@ func (n *Notifier) Subscribe(ctx context.Context, address string, choices Choice
 	if err != nil || !isPlainAddress(parsed.Address) {
 		return InputError("That is not an email address. Write it as name@example.org.")
 	}
-	siteNames, err := n.check(ctx, choices)
+	siteNames, err := su.check(ctx, choices)
 	if err != nil {
 		return err
 	}
-	key, err := n.signer(ctx)
+	key, err := su.links.signer(ctx)
 	if err != nil {
 		return err
 	}
 
-	now := n.now()
+	now := su.registry.now()
 	signup := store.Signup{Address: parsed.Address, Mailbox: mailboxOf(parsed.Address), SiteIDs: choices.SiteIDs, Schedule: choices.Schedule, CreatedAt: now}
 	var refusal error
-	id, err := n.store.AddSignup(ctx, signup, now.Add(-signupLife), func(unconfirmed []store.Signup) (admitted bool) {
+	id, err := su.store.AddSignup(ctx, signup, now.Add(-signupLife), func(unconfirmed []store.Signup) (admitted bool) {
 		admitted, refusal = admit(signup, unconfirmed)
 		return admitted
 	})
@@ -103,18 +113,18 @@ func (n *Notifier) Subscribe(ctx context.Context, address string, choices Choice
 	if err == nil {
 		return nil
 	}
-	n.log.WarnContext(ctx, "confirmation mail not sent", "cause", causeOf(err))
+	su.log.WarnContext(ctx, "confirmation mail not sent", "cause", causeOf(err))
 	if advice := (*failure.Error)(nil); errors.As(err, &advice) && advice.Permanent {
 		return nil // saying so would tell which addresses exist
 	}
-	return errors.Join(ErrBusy, n.store.DeleteSignup(ctx, id))
+	return errors.Join(ErrBusy, su.store.DeleteSignup(ctx, id))
 }
 
 // isPlainAddress admits no quoting, routing or address literal, and no host without a domain.
 func isPlainAddress(address string) bool {
 	local, domain, _ := strings.Cut(address, "@")
 	return len(address) <= maxAddress && strings.Contains(domain, ".") && !strings.ContainsAny(domain, "@[") &&
-		!strings.ContainsAny(local, ` "\%!(),:;<>[]`) && !strings.Contains(local, "..") && Harmless(address) == address
+		!strings.ContainsAny(local, ` "\%!(),:;<>[]`) && !strings.Contains(local, "..") && digest.Harmless(address) == address
 }
 
 // mailboxOf evens out the spellings under which providers deliver to one person.
@@ -143,11 +153,11 @@ func admit(signup store.Signup, unconfirmed []store.Signup) (bool, error) {
 }
 
 // check returns the names of the chosen sites, or an InputError.
-func (n *Notifier) check(ctx context.Context, choices Choices) ([]string, error) {
+func (su *Signups) check(ctx context.Context, choices Choices) ([]string, error) {
 	if _, known := webSchedules()[choices.Schedule]; !known {
 		return nil, InputError("Choose how often to get mail: immediate, daily or weekly.")
 	}
-	public, err := n.store.PublicSites(ctx)
+	public, err := su.store.PublicSites(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -164,46 +174,46 @@ func (n *Notifier) check(ctx context.Context, choices Choices) ([]string, error)
 }
 
 // Signup returns what a /confirm link asks for or, once it is confirmed, the subscription.
-func (n *Notifier) Signup(ctx context.Context, token string) (Subscriber, error) {
-	signup, err := n.signup(ctx, token)
+func (su *Signups) Signup(ctx context.Context, token string) (Subscriber, error) {
+	signup, err := su.signup(ctx, token)
 	if err != nil {
 		return Subscriber{}, err
 	}
 	if signup.SubscriptionID != 0 {
-		return n.subscriber(ctx, signup.SubscriptionID, recipientOf(signup.Address))
+		return su.subscriber(ctx, signup.SubscriptionID, recipientOf(signup.Address))
 	}
 	return Subscriber{Address: signup.Address, Choices: Choices{signup.SiteIDs, signup.Schedule}}, nil
 }
 
 // Confirm starts the subscription that a /confirm link asks for. If the address has one,
 // the sites are added to it. Confirming again changes nothing.
-func (n *Notifier) Confirm(ctx context.Context, token string) (Subscriber, error) {
-	signup, err := n.signup(ctx, token)
+func (su *Signups) Confirm(ctx context.Context, token string) (Subscriber, error) {
+	signup, err := su.signup(ctx, token)
 	if err != nil {
 		return Subscriber{}, err
 	}
 	id, recipient := signup.SubscriptionID, recipientOf(signup.Address)
 	if id == 0 {
-		now := n.now()
-		id, err = n.store.ConfirmSignup(ctx, signup.ID, store.Subscription{
+		now := su.registry.now()
+		id, err = su.store.ConfirmSignup(ctx, signup.ID, store.Subscription{
 			Name: email.Identity(signup.Address), Recipient: recipient, SiteIDs: signup.SiteIDs,
-			Schedule: signup.Schedule, NextAt: nextTime(n.roster.Load().webSchedule(signup.Schedule), now),
+			Schedule: signup.Schedule, NextAt: nextTime(su.registry.active.Load().webSchedule(signup.Schedule), now),
 		}, now)
 		if err != nil {
 			return Subscriber{}, err
 		}
 	}
-	return n.subscriber(ctx, id, recipient)
+	return su.subscriber(ctx, id, recipient)
 }
 
-func (n *Notifier) signup(ctx context.Context, token string) (store.Signup, error) {
-	id, recipient, err := n.open(ctx, toConfirm, token)
+func (su *Signups) signup(ctx context.Context, token string) (store.Signup, error) {
+	id, recipient, err := su.links.open(ctx, toConfirm, token)
 	if err != nil {
 		return store.Signup{}, err
 	}
-	signup, err := n.store.Signup(ctx, id)
+	signup, err := su.store.Signup(ctx, id)
 	if errors.Is(err, store.ErrNotFound) ||
-		err == nil && (recipientOf(signup.Address) != recipientText(recipient) || n.now().Sub(signup.CreatedAt) > signupLife) {
+		err == nil && (recipientOf(signup.Address) != recipientText(recipient) || su.registry.now().Sub(signup.CreatedAt) > signupLife) {
 		err = ErrBadLink
 	}
 	return signup, err

@@ -40,8 +40,8 @@ func (w *world) token(p purpose) string {
 // join subscribes and confirms.
 func (w *world) join(schedule string, sites ...string) Subscriber {
 	w.t.Helper()
-	w.must(w.Subscribe(w.t.Context(), reader, w.choices(schedule, sites...)))
-	s, err := w.Confirm(w.t.Context(), w.token(toConfirm))
+	w.must(w.Signups.Subscribe(w.t.Context(), reader, w.choices(schedule, sites...)))
+	s, err := w.Signups.Confirm(w.t.Context(), w.token(toConfirm))
 	w.must(err)
 	return s
 }
@@ -51,12 +51,12 @@ func TestSubscribeConfirmChooseAndLeave(t *testing.T) {
 	w, ctx := newWorld(t), t.Context()
 	w.setPublic("docs", true)
 	w.setPublic("blog", true)
-	w.must(w.Subscribe(ctx, " Reader <reader@example.org> ", w.choices("immediate", "docs")))
+	w.must(w.Signups.Subscribe(ctx, " Reader <reader@example.org> ", w.choices("immediate", "docs")))
 	confirm := w.token(toConfirm)
-	s, err := w.Signup(ctx, confirm)
+	s, err := w.Signups.Signup(ctx, confirm)
 	expect(t, "before confirming", []any{s.Address, s.Active, err}, "[reader@example.org false <nil>]")
 	w.publish("docs", "early")
-	s, err = w.Confirm(ctx, confirm)
+	s, err = w.Signups.Confirm(ctx, confirm)
 	expect(t, "confirmed", []any{s.Active, err}, "[true <nil>]")
 	w.publish("docs", "a")
 	w.publish("blog", "unchosen")
@@ -65,9 +65,9 @@ func TestSubscribeConfirmChooseAndLeave(t *testing.T) {
 	expect(t, "digests", w.subjects(reader)[1:], "[docs: “a” changed]")
 
 	manage, leave := w.token(toManage), w.token(toUnsubscribe)
-	_, err = w.Choose(ctx, manage, w.choices("daily", "blog"))
+	_, err = w.Signups.Choose(ctx, manage, w.choices("daily", "blog"))
 	w.must(err)
-	s, err = w.Confirm(ctx, confirm)
+	s, err = w.Signups.Confirm(ctx, confirm)
 	expect(t, "confirming again", []any{s.Choices, err}, []any{w.choices("daily", "blog"), nil})
 	w.publish("docs", "unchosen")
 	w.publish("blog", "b")
@@ -78,12 +78,12 @@ func TestSubscribeConfirmChooseAndLeave(t *testing.T) {
 
 	w.publish("blog", "c")
 	for range 2 {
-		s, err = w.Unsubscribe(ctx, leave)
+		s, err = w.Signups.Unsubscribe(ctx, leave)
 		expect(t, "left", []any{s.Active, err}, "[false <nil>]")
 	}
-	_, err = w.Confirm(ctx, confirm)
+	_, err = w.Signups.Confirm(ctx, confirm)
 	expect(t, "the old confirmation link", err, ErrBadLink)
-	_, err = w.Choices(ctx, manage)
+	_, err = w.Signups.Choices(ctx, manage)
 	expect(t, "the old link to the choices", err, ErrBadLink)
 	w.wait(48 * time.Hour)
 	expect(t, "after leaving", w.tick(), "[]")
@@ -123,7 +123,7 @@ func TestBadSignups(t *testing.T) {
 	w.setPublic("docs", true)
 	refused := func(address string, choices Choices) {
 		t.Helper()
-		if _, is := errors.AsType[InputError](w.Subscribe(t.Context(), address, choices)); !is {
+		if _, is := errors.AsType[InputError](w.Signups.Subscribe(t.Context(), address, choices)); !is {
 			t.Errorf("%q with %v was not refused", address, choices)
 		}
 	}
@@ -149,7 +149,7 @@ func TestSignupsCannotFloodAMailbox(t *testing.T) {
 	spellings := []string{reader, "Reader@example.org", "reader+1@example.org", "rea.der@example.org"}
 	ask := func() (mails int) {
 		for _, address := range spellings {
-			w.must(w.Subscribe(t.Context(), address, w.choices("daily", "docs")))
+			w.must(w.Signups.Subscribe(t.Context(), address, w.choices("daily", "docs")))
 			mails += len(w.mail.To(address))
 		}
 		return mails
@@ -161,13 +161,13 @@ func TestSignupsCannotFloodAMailbox(t *testing.T) {
 	}
 	expect(t, "mails", totals, "[1 1 2 3 3 3]")
 	w.wait(25 * time.Hour)
-	_, err := w.Confirm(t.Context(), w.token(toConfirm))
+	_, err := w.Signups.Confirm(t.Context(), w.token(toConfirm))
 	expect(t, "an expired link", err, ErrBadLink)
 	expect(t, "mails after three days", ask(), 4)
 
 	storetest.Exec(t, w.database, `INSERT INTO signups (address, mailbox, site_ids, schedule, created_at)
 		SELECT n::text, n::text, '{}', 'daily', $1 FROM generate_series(1, 200) n`, w.time())
-	expect(t, "too busy", errors.Is(w.Subscribe(t.Context(), "other@example.org", w.choices("daily", "docs")), ErrBusy), true)
+	expect(t, "too busy", errors.Is(w.Signups.Subscribe(t.Context(), "other@example.org", w.choices("daily", "docs")), ErrBusy), true)
 }
 
 func TestSignupWhenTheMailServerRefuses(t *testing.T) {
@@ -175,8 +175,8 @@ func TestSignupWhenTheMailServerRefuses(t *testing.T) {
 	w := newWorld(t)
 	w.setPublic("docs", true)
 	w.mail.Answer(func(_, address string) int { return map[string]int{reader: 451, "nobody@example.org": 550}[address] })
-	expect(t, "an unknown address", w.Subscribe(t.Context(), "nobody@example.org", w.choices("daily", "docs")), nil)
-	expect(t, "a passing fault", w.Subscribe(t.Context(), reader, w.choices("daily", "docs")), ErrBusy)
+	expect(t, "an unknown address", w.Signups.Subscribe(t.Context(), "nobody@example.org", w.choices("daily", "docs")), nil)
+	expect(t, "a passing fault", w.Signups.Subscribe(t.Context(), reader, w.choices("daily", "docs")), ErrBusy)
 	w.mail.Answer(nil)
 	expect(t, "the next try", w.join("daily", "docs").Active, true)
 }
@@ -189,13 +189,13 @@ func TestAddressInTheFileCanLeave(t *testing.T) {
 	w.tick()
 	leave := w.token(toUnsubscribe)
 	w.publish("docs", "owed")
-	s, err := w.Unsubscribe(ctx, leave)
+	s, err := w.Signups.Unsubscribe(ctx, leave)
 	expect(t, "left", []any{s.Address, s.Active, s.FromFile, err}, "[reader@example.org false true <nil>]")
 	w.restart(team)
 	w.publish("docs", "missed")
 	expect(t, "after a restart", []any{w.tick(), w.status("team").Left}, "[[] true]")
 
-	_, err = w.Resubscribe(ctx, leave)
+	_, err = w.Signups.Resubscribe(ctx, leave)
 	w.must(err)
 	w.publish("docs", "b")
 	w.tick()
@@ -203,7 +203,7 @@ func TestAddressInTheFileCanLeave(t *testing.T) {
 
 	team.Email = "successor@example.org"
 	w.restart(team)
-	s, err = w.Unsubscribe(ctx, leave)
+	s, err = w.Signups.Unsubscribe(ctx, leave)
 	expect(t, "the former reader's link", []any{s, err}, []any{Subscriber{}, nil})
 	w.publish("docs", "c")
 	w.tick()
@@ -228,7 +228,7 @@ func TestChangeLinkOpensOnePageFromFirstVersionToLast(t *testing.T) {
 	token := strings.TrimPrefix(link, "https://news.example.org/change/")
 	change, err = w.Change(t.Context(), token)
 	expect(t, "one change", []any{change.ID, change.Edits, err}, "[3 [{ Fee 1 Fee 2}] <nil>]")
-	_, err = w.Unsubscribe(t.Context(), token)
+	_, err = w.Signups.Unsubscribe(t.Context(), token)
 	expect(t, "as another kind of link", err, ErrBadLink)
 	w.must(w.store.Forget(t.Context(), w.sites["docs"]))
 	_, err = w.Change(t.Context(), token)

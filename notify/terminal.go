@@ -4,7 +4,6 @@ import (
 	"io"
 	"time"
 
-	"whatsnew/monitor/diff"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
@@ -40,9 +39,6 @@ func WriteEdits(w io.Writer, edits []store.Edit, options TextOptions) error {
 	_, err := io.WriteString(w, digest.EditsText(edits, digest.Style{Color: options.Color, Width: options.Width}))
 	return err
 }
-
-// MarkWords marks the words that an edit removed and added.
-func MarkWords(edit store.Edit) []diff.Span { return digest.MarkWords(edit) }
 
 // Harmless returns text on one line, with nothing in it that a terminal would obey.
 func Harmless(text string) string { return digest.Harmless(text) }

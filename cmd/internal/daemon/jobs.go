@@ -14,6 +14,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"whatsnew/monitor"
+	"whatsnew/notify"
 	"whatsnew/store"
 )
 
@@ -25,9 +26,6 @@ const (
 )
 
 const (
-	mailsAtOnce    = 10
-	webhooksAtOnce = 200
-
 	// rescueAfter is twice the length of a slice. River looks for jobs to rescue every 30 s,
 	// so a dead daemon's work is taken over within two minutes.
 	rescueAfter = time.Minute
@@ -98,7 +96,9 @@ func newJobQueue(ctx context.Context, d *daemon) (q *jobQueue, err error) {
 	}))
 	q.Queue, err = d.Store.NewQueue(&river.Config{
 		Queues: map[string]river.QueueConfig{
-			crawlQueue: {MaxWorkers: d.Hosts}, mailQueue: {MaxWorkers: mailsAtOnce}, webhookQueue: {MaxWorkers: webhooksAtOnce},
+			crawlQueue:   {MaxWorkers: d.Hosts},
+			mailQueue:    {MaxWorkers: notify.MailsAtOnce},
+			webhookQueue: {MaxWorkers: notify.WebhooksAtOnce},
 		},
 		Workers: workers,
 		Logger:  slog.New(riverLog{d.Log.Handler(), &d.scheduler.databaseFails}),

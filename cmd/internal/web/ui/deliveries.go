@@ -17,7 +17,7 @@ func subscriptionsPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.show("subscriptions", view{"Subscriptions": subscriptions, "Public": len(public) > 0, "CanSubscribe": v.Notifier.CanSubscribe()})
+	return v.show("subscriptions", view{"Subscriptions": subscriptions, "Public": len(public) > 0, "CanSubscribe": v.Notifier.Signups.CanSubscribe()})
 }
 
 func removeForm(v *visit) error {

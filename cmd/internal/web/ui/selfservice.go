@@ -18,14 +18,14 @@ import (
 func selfServiceRoutes(r router) {
 	// This bounds the addresses that one client can have us write to. The notifier bounds the mails to each address.
 	signups := access.NewLimiter(20, 2000, 10*time.Minute)
-	notifier := r.ui.Notifier
+	self := r.ui.Notifier.Signups
 	r.open("GET /subscribe", subscribeForm)
 	r.open("POST /subscribe", func(v *visit) error { return subscribe(v, signups) })
-	r.open("GET /confirm/{token}", showSubscriber("confirm", notifier.Signup))
-	r.open("POST /confirm/{token}", showSubscriber("confirm", notifier.Confirm))
-	r.open("GET /manage/{token}", showSubscriber("manage", notifier.Choices))
+	r.open("GET /confirm/{token}", showSubscriber("confirm", self.Signup))
+	r.open("POST /confirm/{token}", showSubscriber("confirm", self.Confirm))
+	r.open("GET /manage/{token}", showSubscriber("manage", self.Choices))
 	r.open("POST /manage/{token}", manage)
-	r.open("GET /unsubscribe/{token}", showSubscriber("unsubscribe", notifier.Subscriber))
+	r.open("GET /unsubscribe/{token}", showSubscriber("unsubscribe", self.Subscriber))
 	r.open("POST /unsubscribe/{token}", unsubscribe)
 	r.open("GET /change/{token}", linkedChangePage)
 }
@@ -48,7 +48,7 @@ func showChoices(v *visit, page string, subscriber notify.Subscriber) error {
 	for i, site := range public {
 		options[i] = option{site.Name, slices.Contains(subscriber.SiteIDs, site.ID)}
 	}
-	return v.show(page, view{"Subscriber": subscriber, "Options": options, "CanSubscribe": v.Notifier.CanSubscribe()})
+	return v.show(page, view{"Subscriber": subscriber, "Options": options, "CanSubscribe": v.Notifier.Signups.CanSubscribe()})
 }
 
 // choices reads site names. It refuses a site that is private in the same words as one that does not exist.
@@ -106,7 +106,7 @@ func subscribe(v *visit, signups *access.Limiter) error {
 	case !signups.Allow(access.Client(v.request), strings.ToLower(address), time.Now()):
 		err = service.Refuse(http.StatusTooManyRequests, "too many addresses were entered from here; try again in ten minutes")
 	default:
-		err = v.Notifier.Subscribe(v.ctx(), address, chosen)
+		err = v.Notifier.Signups.Subscribe(v.ctx(), address, chosen)
 	}
 	if err != nil {
 		return showChoices(v.refusing(err), "subscribe", notify.Subscriber{Address: address, Choices: chosen})
@@ -126,7 +126,7 @@ func showSubscriber(page string, step func(context.Context, string) (notify.Subs
 }
 
 func manage(v *visit) error {
-	subscriber, err := v.Notifier.Choices(v.ctx(), v.token())
+	subscriber, err := v.Notifier.Signups.Choices(v.ctx(), v.token())
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func manage(v *visit) error {
 		return err
 	}
 	if subscriber.Choices, err = choices(public, v.request.PostForm["sites"], v.form("schedule")); err == nil {
-		_, err = v.Notifier.Choose(v.ctx(), v.token(), subscriber.Choices)
+		_, err = v.Notifier.Signups.Choose(v.ctx(), v.token(), subscriber.Choices)
 	}
 	if err != nil {
 		return showChoices(v.refusing(err), "manage", subscriber)
@@ -145,12 +145,12 @@ func manage(v *visit) error {
 
 func unsubscribe(v *visit) error {
 	if v.form("undo") != "" {
-		if _, err := v.Notifier.Resubscribe(v.ctx(), v.token()); err != nil {
+		if _, err := v.Notifier.Signups.Resubscribe(v.ctx(), v.token()); err != nil {
 			return err
 		}
 		return v.redirect("%s?done=back", v.Path())
 	}
-	return showSubscriber("unsubscribe", v.Notifier.Unsubscribe)(v)
+	return showSubscriber("unsubscribe", v.Notifier.Signups.Unsubscribe)(v)
 }
 
 // linkedChangePage shows the one change that a digest's link opens, and no way to any other.

@@ -192,5 +192,5 @@ func TestLargeDigestIsSplitIntoPartsWithIDsOfTheirOwn(t *testing.T) {
 	for _, p := range r.all() {
 		ids[p.id] = true
 	}
-	expect(t, "ids", len(ids), 3)
+	expect(t, "several parts, each with an id", len(ids) > 2 && len(ids) == len(r.all()), true)
 }

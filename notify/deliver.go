@@ -225,6 +225,9 @@ func recordOutcome(d *store.Digest, err error, now time.Time) {
 	advice := &failure.Error{}
 	errors.As(err, &advice)
 	d.Cause = causeOf(err)
+	if advice.Partial {
+		d.GiveUpAt = now
+	}
 	if advice.Permanent || !now.Before(d.GiveUpAt) {
 		d.State = store.DigestFailed
 		return

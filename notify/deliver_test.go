@@ -231,3 +231,18 @@ func BenchmarkThousandSubscribers(b *testing.B) {
 	b.ReportMetric(float64(w.mail.Sessions.Load()), "connections")
 	b.ReportMetric(float64(len(w.mail.To("reader0@example.org")[0].Raw)), "bytes/mail")
 }
+
+func TestWhatAppriseSentInPartIsNotRepeatedUnasked(t *testing.T) {
+	t.Parallel()
+	r := newReceiver(t)
+	r.respond(http.StatusFailedDependency)
+	s := r.subscription("apprise")
+	s.Webhook.Format = webhook.Apprise
+	w := newWorld(t, s)
+	w.publish("docs", "a")
+	w.tick()
+	w.check()
+	w.wait(time.Hour)
+	w.tick()
+	expect(t, "requests and failed digests", []int{len(r.all()), w.status("apprise").Failed}, "[1 1]")
+}

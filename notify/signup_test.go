@@ -221,13 +221,13 @@ func TestChangeLinkOpensOnePageFromFirstVersionToLast(t *testing.T) {
 	}
 	w.tick()
 	change, err := w.Change(t.Context(), w.token(toChange))
-	expect(t, "change", []any{change.FromVersion, change.ToVersion, change.Edits, err}, "[1 4 [{ Fee 0 Fee 3}] <nil>]")
+	expect(t, "change", []any{change.FromVersion, change.ToVersion, change.Edits, err}, []any{1, 4, []store.Edit{{Old: "Fee 0", New: "Fee 3"}}, nil})
 
 	link, err := w.ChangeURL(t.Context(), 3)
 	w.must(err)
 	token := strings.TrimPrefix(link, "https://news.example.org/change/")
 	change, err = w.Change(t.Context(), token)
-	expect(t, "one change", []any{change.ID, change.Edits, err}, "[3 [{ Fee 1 Fee 2}] <nil>]")
+	expect(t, "one change", []any{change.ID, change.Edits, err}, []any{3, []store.Edit{{Old: "Fee 1", New: "Fee 2"}}, nil})
 	_, err = w.Signups.Unsubscribe(t.Context(), token)
 	expect(t, "as another kind of link", err, ErrBadLink)
 	w.must(w.store.Forget(t.Context(), w.sites["docs"]))

@@ -154,8 +154,8 @@ func (s *Store) FirstDigest(ctx context.Context, subscriptionID int64, state Dig
 // SaveAttempt records how far sending a digest has come.
 func (s *Store) SaveAttempt(ctx context.Context, d Digest) error {
 	_, err := s.pool.Exec(ctx, `UPDATE digests SET state = $2, messages_sent = $3, attempts = $4, attempted_at = $5,
-		next_attempt_at = $6, held = $7, cause = $8 WHERE id = $1`,
-		d.ID, d.State, d.MessagesSent, d.Attempts, d.AttemptedAt, d.NextAttemptAt, d.Held, d.Cause)
+		next_attempt_at = $6, held = $7, cause = $8, give_up_at = $9 WHERE id = $1`,
+		d.ID, d.State, d.MessagesSent, d.Attempts, d.AttemptedAt, d.NextAttemptAt, d.Held, d.Cause, d.GiveUpAt)
 	return err
 }
 

@@ -1,6 +1,7 @@
 package email
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -8,6 +9,8 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +18,7 @@ import (
 
 	gomail "github.com/wneessen/go-mail"
 	"github.com/wneessen/go-mail/smtp"
+	"golang.org/x/net/idna"
 )
 
 const (
@@ -24,15 +28,6 @@ const (
 	quitTimeout    = time.Second
 )
 
-// stage is the part of a mail transaction that a server refused.
-type stage string
-
-const (
-	stageSender    stage = "sender"
-	stageRecipient stage = "recipient"
-	stageMessage   stage = "message"
-)
-
 // connection is an SMTP session that is ready for a message.
 type connection struct {
 	socket net.Conn
@@ -40,7 +35,8 @@ type connection struct {
 	used   bool
 }
 
-func connect(ctx context.Context, s Settings) (*connection, error) {
+// connect greets the server and signs in, by XOAUTH2 if it is given an access token.
+func connect(ctx context.Context, s Settings, accessToken string) (*connection, error) {
 	config, err := s.tlsConfig()
 	if err != nil {
 		return nil, err
@@ -62,11 +58,16 @@ func connect(ctx context.Context, s Settings) (*connection, error) {
 	default:
 		policy = gomail.TLSMandatory
 	}
+	machine, _ := os.Hostname() // without one, the address serves
 	options := []gomail.Option{
+		gomail.WithHELO(cmp.Or(s.HELO, greeting(machine, c.socket.LocalAddr().(*net.TCPAddr)))),
 		gomail.WithTLSPolicy(policy), gomail.WithTLSConfig(config), gomail.WithTimeout(connectTimeout),
 		gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return socket, nil }),
 	}
-	if s.Username != "" {
+	if accessToken != "" {
+		options = append(options, gomail.WithUsername(s.Username), gomail.WithPassword(accessToken),
+			gomail.WithSMTPAuth(gomail.SMTPAuthXOAUTH2))
+	} else if s.Username != "" {
 		options = append(options, gomail.WithUsername(s.Username), gomail.WithPassword(s.Password.Reveal()),
 			gomail.WithOpportunisticSMTPAuth(plain, login))
 	}
@@ -79,6 +80,18 @@ func connect(ctx context.Context, s Settings) (*connection, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// greeting returns the name for EHLO, which RFC 5321 (4.1.4) wants fully qualified, or else our address in brackets.
+func greeting(machine string, local *net.TCPAddr) string {
+	name, err := idna.Lookup.ToASCII(machine)
+	switch domain := filepath.Ext(name); {
+	case err == nil && !slices.Contains([]string{"", ".", ".local", ".localdomain"}, domain) && net.ParseIP(name) == nil:
+		return name
+	case local.IP.To4() == nil:
+		return "[IPv6:" + local.IP.String() + "]"
+	}
+	return "[" + local.IP.String() + "]"
 }
 
 func (s Settings) address() string { return net.JoinHostPort(s.Host, strconv.Itoa(s.Port)) }
@@ -153,6 +166,8 @@ func (s *Sender) describe(err error) error {
 		hint = "; this port does not start with TLS, so try tls: starttls"
 	case strings.Contains(err.Error(), "does not support STARTTLS"):
 		err, hint = errors.New("it does not offer STARTTLS"), "; use its TLS port, or tls: none on a network that you trust"
+	case strings.Contains(err.Error(), "SMTP AUTH failed") && s.settings.OAuth.TokenURL != "":
+		hint = "; check that the client in smtp.oauth may send as smtp.username"
 	case strings.Contains(err.Error(), "SMTP AUTH failed"):
 		hint = "; check smtp.username and smtp.password"
 	case errors.Is(err, os.ErrDeadlineExceeded):

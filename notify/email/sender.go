@@ -3,7 +3,6 @@ package email
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/textproto"
 	"sync"
 	"time"
@@ -27,6 +26,7 @@ const (
 type Sender struct {
 	settings Settings
 	slots    chan struct{}
+	tokens   tokenCache
 
 	mu       sync.Mutex
 	idle     []*connection
@@ -37,7 +37,7 @@ type Sender struct {
 
 // NewSender returns a sender, which connects when it is first used.
 func NewSender(settings Settings) *Sender {
-	return &Sender{settings: settings, slots: make(chan struct{}, maxConnections)}
+	return &Sender{settings: settings, slots: make(chan struct{}, maxConnections), tokens: tokenCache{settings: settings.OAuth}}
 }
 
 // Send hands a message to the server. If the server refuses this message or its
@@ -87,12 +87,7 @@ func (s *Sender) Send(ctx context.Context, m Message) error {
 		case !refused:
 			return s.describe(err)
 		}
-		// A refused sender, or a demand to sign in, is a fault of the settings: the digest waits until they are mended.
-		const authenticationRequired = 530
-		return &failure.Error{
-			Cause:     fmt.Errorf("the mail server refused the %s: %d %s", stage, reply.Code, reply.Msg),
-			Permanent: reply.Code >= 500 && reply.Code != authenticationRequired && stage != stageSender,
-		}
+		return refusal(stage, reply)
 	}
 }
 
@@ -111,14 +106,29 @@ func (s *Sender) take(ctx context.Context) (*connection, error) {
 		return nil, outage
 	}
 
-	c, err := connect(ctx, s.settings)
+	c, err := s.connect(ctx)
 	if err == nil || ctx.Err() != nil {
 		return c, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.outage, s.outageAt = s.describe(err), time.Now()
+	s.outage, s.outageAt = err, time.Now()
 	return nil, s.outage
+}
+
+func (s *Sender) connect(ctx context.Context) (*connection, error) {
+	accessToken, err := s.tokens.get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c, err := connect(ctx, s.settings, accessToken)
+	if err == nil {
+		return c, nil
+	}
+	if _, refused := errors.AsType[*textproto.Error](err); refused {
+		s.tokens.forget() // it may have been revoked
+	}
+	return nil, s.describe(err)
 }
 
 func (s *Sender) keep(c *connection) {

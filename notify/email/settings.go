@@ -55,7 +55,7 @@ type OAuth struct {
 	ClientID     string
 	ClientSecret secret.Text
 	RefreshToken secret.Text // "": the client's own credentials are the grant
-	Scopes       []string    // none: Microsoft 365's for a client's own credentials, else those granted
+	Scopes       []string    // for that grant; none: Microsoft 365's
 }
 
 // ParseAddress reads one address, with or without a display name.

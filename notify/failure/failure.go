@@ -8,6 +8,7 @@ import "time"
 type Error struct {
 	Cause      error
 	Permanent  bool          // waiting will not help
+	Partial    bool          // some readers may have it, so only a person may send it again
 	RetryAfter time.Duration // how long the receiver asked to be left alone
 }
 

@@ -4,6 +4,7 @@ package mailtest
 import (
 	"bytes"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
@@ -77,6 +78,17 @@ func certificate(t testing.TB) (config *tls.Config, caFile string) {
 		t.Fatal(err)
 	}
 	return &tls.Config{Certificates: lender.TLS.Certificates}, caFile
+}
+
+// Chain returns a key and its certificate for 127.0.0.1 as PEM, and a file with which to trust them.
+func Chain(t testing.TB) (chain, caFile string) {
+	config, caFile := certificate(t)
+	key, err := x509.MarshalPKCS8PrivateKey(config.Certificates[0].PrivateKey)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})) +
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: config.Certificates[0].Certificate[0]})), caFile
 }
 
 // Answer has the server ask a function for the reply code to each AUTH, MAIL, RCPT and DATA,
@@ -165,24 +177,38 @@ func (s *Server) check(err error) {
 
 const user, password = "postie", "correct horse"
 
+// AccessToken is the one that the server takes by XOAUTH2.
+const AccessToken = "an-access-token"
+
 type session struct {
 	*Server
 	open, counted bool
 	to            string
 }
 
-func (s *session) AuthMechanisms() []string { return []string{sasl.Plain} }
+func (s *session) AuthMechanisms() []string { return []string{sasl.Plain, "XOAUTH2"} }
 
-func (s *session) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, name, word string) error {
-		if err := s.reply("AUTH", name); err != nil {
-			return err
-		}
-		if s.open = name == user && word == password; !s.open {
-			return smtp.ErrAuthFailed
-		}
-		return nil
-	}), nil
+func (s *session) Auth(mechanism string) (sasl.Server, error) {
+	if mechanism != sasl.Plain {
+		return xoauth2{s}, nil
+	}
+	return sasl.NewPlainServer(func(_, name, word string) error { return s.signIn(name, name == user && word == password) }), nil
+}
+
+func (s *session) signIn(name string, right bool) error {
+	if err := s.reply("AUTH", name); err != nil {
+		return err
+	}
+	if s.open = right; !right {
+		return smtp.ErrAuthFailed
+	}
+	return nil
+}
+
+type xoauth2 struct{ *session }
+
+func (x xoauth2) Next(response []byte) (challenge []byte, done bool, err error) {
+	return nil, true, x.signIn(user, string(response) == "user="+user+"\x01auth=Bearer "+AccessToken+"\x01\x01")
 }
 
 func (s *session) Mail(from string, _ *smtp.MailOptions) error {

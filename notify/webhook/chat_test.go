@@ -2,11 +2,13 @@ package webhook
 
 import (
 	"encoding/json"
+	"html"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"whatsnew/notify/digest"
+	"whatsnew/store"
 )
 
 // shown returns the text of a message, as the service reads it.
@@ -62,15 +64,27 @@ func TestChatStaysWithinEachServicesLimits(t *testing.T) {
 
 func TestPageTextCannotMentionOrFormat(t *testing.T) {
 	for format, attempts := range map[Format][]string{
-		Slack:   {"<!channel>", "<@U123>", "@here", "<https://example.net|bank>", "*bold*", "`code`", ":tada:"},
+		Slack:   {"<!channel>", "<@U123>", "@here", "<https://example.net|bank>", "*bold*", "_italic_", "`code`", ":tada:"},
 		Discord: {"@everyone", "<@&123>", "[bank](https://example.net)", "**bold**", "||hidden||", "\n# heading"},
 		Teams:   {"<at>Ann</at>", "{{DATE(2027-01-01T00:00:00Z)}}"},
-		Apprise: {"@everyone", "<!channel>"},
+		Apprise: {"@everyone", "a@everyone.org", "https://example.org/@here", "<!channel>"},
 	} {
 		for _, attempt := range attempts {
 			text := shown(t, format, messagesOf(t, Settings{Format: format}, edited("Tides "+attempt+" today", 1))[0])
 			if strings.Contains(text, attempt) || !strings.Contains(text, "Tides") {
 				t.Errorf("%s shows %q in:\n%s", format, attempt, text)
+			}
+		}
+	}
+}
+
+func TestAddressesCanBeCopied(t *testing.T) {
+	for _, address := range []string{"https://example.org/~ann/a_b_c?x=*1*&y=:z:1", "https://example.org/@ann", "first_last@example.org"} {
+		for _, format := range []Format{Slack, Apprise, Teams, Ntfy} {
+			changes := []store.Change{{Kind: store.KindChanged, URL: "https://example.org/no_title", Edits: []store.Edit{{New: "See " + address + "."}}}}
+			text := html.UnescapeString(shown(t, format, messagesOf(t, Settings{Format: format}, changes)[0]))
+			if !strings.Contains(text, address) || !strings.Contains(strings.ReplaceAll(text, "://example.org/no_title", ""), "example.org/no_title") {
+				t.Errorf("%s spoils %s or the page's address:\n%s", format, address, text)
 			}
 		}
 	}

@@ -75,15 +75,19 @@ func (c *Client) Post(ctx context.Context, to Settings, userAgent, id string, m 
 
 	cause := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswerRead)) // whatever came is enough to quote
+	partial := to.Format == Apprise && response.StatusCode == http.StatusFailedDependency
 	switch said := strings.Join(strings.Fields(to.mask(string(answer))), " "); {
 	case response.StatusCode/100 == 3:
 		cause += "; redirects are not followed, so give the final address"
+	case partial:
+		cause += "; Apprise failed to reach one or more of its destinations. Others may have it, so it is not retried"
 	case said != "" && !strings.HasPrefix(said, "<"):
 		cause += ": " + digest.Clip(said, maxAnswerQuoted)
 	}
 	return &failure.Error{
 		Cause:      errors.New(cause),
 		Permanent:  response.StatusCode == http.StatusGone,
+		Partial:    partial,
 		RetryAfter: fetch.RetryAfter(response.Header, time.Now()),
 	}
 }

@@ -22,9 +22,6 @@ const (
 	appriseLimit = 1800   // characters; Apprise has no limit, but with a title this fits Discord's
 )
 
-// gap is a zero-width space, which breaks up markup without showing.
-const gap = "\u200b"
-
 func serviceOf(format Format) (s service, isChat bool) {
 	s, isChat = map[Format]service{
 		Slack:   {messages: 3, encode: slack},
@@ -36,46 +33,25 @@ func serviceOf(format Format) (s service, isChat bool) {
 	return s, isChat
 }
 
-// markup matches the start of a mention or tag, and an emoji's name.
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[@<]\S|:[\w+-]*[a-z+][\w+-]*:`) })
-
-// defuse keeps text from mentioning anyone, also in a service that gets it second hand.
-func defuse(text string) string {
-	for range 2 { // matches can overlap, as in <@U1>
-		text = markup().ReplaceAllStringFunc(text, func(found string) string {
-			if strings.HasPrefix(found[1:], gap) {
-				return found
-			}
-			return found[:1] + gap + found[1:]
-		})
-	}
-	return text
-}
-
 // length counts as JavaScript does, which is never less than a count of code points.
 func length(text string) int { return len(utf16.Encode([]rune(text))) }
 
-// safeURL escapes what would end a link in chat markup.
-func safeURL(address string) string {
-	return strings.NewReplacer("<", "%3C", ">", "%3E", "|", "%7C", " ", "%20", "`", "%60", `\`, "%5C").Replace(address)
-}
-
-// enclose puts marks around text. They only work next to words, so white space stays outside them.
-func enclose(mark, text string) string {
-	core := strings.TrimSpace(text)
-	if core == "" {
-		return text
-	}
-	return strings.Replace(text, core, mark+core+mark, 1)
-}
-
 func slack(_ string, lines []line) (Message, bool) {
-	// mrkdwn has no escape for its marks, so look-alikes take their place.
-	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "*", "∗", "_", "ˍ", "~", "∼", "`", "ˋ")
 	text := join(lines, func(r run) string {
-		text := escape.Replace(defuse(r.text))
+		text := aroundAddresses(r.text, slackText, func(address string) string {
+			switch {
+			case r.url != "": // a link's label cannot hold another
+				return slackEscape(address)
+			case strings.Contains(address, "://"):
+				return "<" + slackEscape(address) + ">"
+			}
+			return "<mailto:" + address + "|" + address + ">"
+		})
 		if r.url != "" {
-			text = "<" + strings.ReplaceAll(safeURL(r.url), "&", "&amp;") + "|" + text + ">"
+			if strings.HasSuffix(r.url, "://"+r.text) { // a page without a title
+				text = slackEscape(r.text)
+			}
+			text = "<" + slackEscape(safeURL(r.url)) + "|" + text + ">"
 		}
 		switch { // a mark counts only at a word's edge, which the gap gives it
 		case r.bold:
@@ -90,11 +66,25 @@ func slack(_ string, lines []line) (Message, bool) {
 	return jsonMessage(map[string]any{"text": text, "unfurl_links": false, "unfurl_media": false}), length(text) <= slackLimit
 }
 
+func slackEscape(text string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text)
+}
+
+// slackUnderscores matches underscores at the edge of a word.
+var slackUnderscores = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b_+|_+\b`) })
+
+// slackText puts look-alikes in the place of mrkdwn's marks, which have no escape. An
+// underscore inside a word, as in a file's name, is no mark.
+func slackText(text string) string {
+	text = slackUnderscores().ReplaceAllStringFunc(defuse(text), func(marks string) string { return strings.Repeat("ˍ", len(marks)) })
+	return strings.NewReplacer("*", "∗", "~", "∼", "`", "ˋ").Replace(slackEscape(text))
+}
+
 func discord(_ string, lines []line) (Message, bool) {
 	// Marks that count only at the start of a line need no escape, as page text is never there.
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "~", `\~`, "`", "\\`", "|", `\|`, "[", `\[`, "]", `\]`, "://", `\://`)
 	text := join(lines, func(r run) string {
-		text := escape.Replace(defuse(r.text))
+		text := escape.Replace(defuseProse(r.text))
 		switch {
 		case r.bold || r.op == diff.Added:
 			text = enclose("**", text)
@@ -120,7 +110,7 @@ func teams(_ string, lines []line) (Message, bool) {
 		}
 		var inlines []any
 		for _, r := range l {
-			inline := map[string]any{"type": "TextRun", "text": strings.ReplaceAll(defuse(r.text), "{{", "{"+gap+"{")} // as in {{DATE(…)}}
+			inline := map[string]any{"type": "TextRun", "text": strings.ReplaceAll(defuseProse(r.text), "{{", "{"+gap+"{")} // as in {{DATE(…)}}
 			if r.bold || r.op == diff.Added {
 				inline["weight"] = "Bolder"
 			}
@@ -179,6 +169,6 @@ func ntfy(subject string, lines []line) (Message, bool) {
 }
 
 func apprise(subject string, lines []line) (Message, bool) {
-	text := plain(lines, defuse)
-	return jsonMessage(map[string]any{"title": defuse(subject), "body": text, "type": "info", "format": "text"}), length(text) <= appriseLimit
+	text := plain(lines, defuseProse)
+	return jsonMessage(map[string]any{"title": defuseProse(subject), "body": text, "type": "info", "format": "text"}), length(text) <= appriseLimit
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/failure"
 	"whatsnew/store"
 )
@@ -244,4 +244,4 @@ func recordOutcome(d *store.Digest, err error, now time.Time) {
 }
 
 // causeOf makes an error, which can quote a receiver, fit to store and to show.
-func causeOf(err error) string { return digest.Clip(digest.Harmless(err.Error()), maxCause) }
+func causeOf(err error) string { return text.Clip(text.Harmless(err.Error()), maxCause) }

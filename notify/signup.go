@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"whatsnew/monitor/schedule"
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/email"
 	"whatsnew/notify/failure"
 	"whatsnew/store"
@@ -124,7 +124,7 @@ func (su *Signups) Subscribe(ctx context.Context, address string, choices Choice
 func isPlainAddress(address string) bool {
 	local, domain, _ := strings.Cut(address, "@")
 	return len(address) <= maxAddress && strings.Contains(domain, ".") && !strings.ContainsAny(domain, "@[") &&
-		!strings.ContainsAny(local, ` "\%!(),:;<>[]`) && !strings.Contains(local, "..") && digest.Harmless(address) == address
+		!strings.ContainsAny(local, ` "\%!(),:;<>[]`) && !strings.Contains(local, "..") && text.Harmless(address) == address
 }
 
 // mailboxOf evens out the spellings under which providers deliver to one person.

@@ -39,6 +39,3 @@ func WriteEdits(w io.Writer, edits []store.Edit, options TextOptions) error {
 	_, err := io.WriteString(w, digest.EditsText(edits, digest.Style{Color: options.Color, Width: options.Width}))
 	return err
 }
-
-// Harmless returns text on one line, with nothing in it that a terminal would obey.
-func Harmless(text string) string { return digest.Harmless(text) }

@@ -13,8 +13,8 @@ import (
 	"whatsnew/cmd/internal/config"
 	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor"
+	"whatsnew/monitor/text"
 	"whatsnew/notify"
-	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
 
@@ -155,7 +155,7 @@ func printPass(p *printer, name string, pass store.Pass) {
 	if pass.FinishedAt == nil { // it was forgotten meanwhile
 		return
 	}
-	outcome := digest.Count(pass.Changes, "change") + " in "
+	outcome := text.Count(pass.Changes, "change") + " in "
 	switch {
 	case pass.Failure != "" && pass.Changes == 0:
 		p.say("%s: failed", name)
@@ -165,15 +165,15 @@ func printPass(p *printer, name string, pass store.Pass) {
 	case pass.Changes == 0:
 		outcome = "no news in "
 	}
-	figures := []string{digest.Count(pass.Requests, "request")}
+	figures := []string{text.Count(pass.Requests, "request")}
 	if pass.NotModified > 0 {
 		figures = append(figures, humanize.Comma(int64(pass.NotModified))+" not modified")
 	}
 	if pass.Errors > 0 {
-		figures = append(figures, digest.Count(pass.Errors, "error"))
+		figures = append(figures, text.Count(pass.Errors, "error"))
 	}
 	figures = append(figures, humanize.Bytes(uint64(pass.Bytes)), pass.FinishedAt.Sub(pass.StartedAt).Round(time.Millisecond).String())
-	p.say("%s: %s%s (%s)", name, outcome, digest.Count(pass.Pages, "page"), strings.Join(figures, ", "))
+	p.say("%s: %s%s (%s)", name, outcome, text.Count(pass.Pages, "page"), strings.Join(figures, ", "))
 	for _, note := range pass.Notes {
 		p.say("  %s", note)
 	}
@@ -201,7 +201,7 @@ func deliver(a *app, notifier *notify.Notifier) error {
 		err = errors.Join(err, notSent(delivery))
 	}
 	if sent > 0 {
-		a.warn("sent %s", digest.Count(sent, "digest"))
+		a.warn("sent %s", text.Count(sent, "digest"))
 	}
 	return err
 }

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"whatsnew/notify"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -59,7 +59,7 @@ func (c *forgetCommand) Run(a *app) error {
 
 // confirm asks a question on the terminal. Ctrl-C is a no.
 func confirm(ctx context.Context, question string) bool {
-	fmt.Fprint(os.Stderr, notify.Harmless(question), " [y/N] ")
+	fmt.Fprint(os.Stderr, text.Harmless(question), " [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
 		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')

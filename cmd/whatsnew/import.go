@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"whatsnew/cmd/internal/importer"
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 )
 
 type importCommand struct {
@@ -37,6 +37,6 @@ func (c *importCommand) Run(a *app) error {
 	if result.Sites == 0 {
 		return errors.New("nothing could be imported")
 	}
-	a.warn("imported %s from %s", digest.Count(result.Sites, "site"), result.Source)
+	a.warn("imported %s from %s", text.Count(result.Sites, "site"), result.Source)
 	return nil
 }

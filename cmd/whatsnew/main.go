@@ -15,7 +15,7 @@ import (
 
 	"whatsnew/cmd/internal/config"
 	"whatsnew/cmd/internal/service"
-	"whatsnew/notify"
+	"whatsnew/monitor/text"
 )
 
 // version is set by the linker in a release.
@@ -108,7 +108,7 @@ func report(err error) (status int) {
 	_, badUsage := errors.AsType[usageError](err)
 	for line := range strings.Lines(err.Error()) {
 		if line = strings.TrimSuffix(line, "\n"); line != errReported.Error() {
-			fmt.Fprintln(os.Stderr, "whatsnew:", notify.Harmless(line))
+			fmt.Fprintln(os.Stderr, "whatsnew:", text.Harmless(line))
 		}
 	}
 	if badConfig || badUsage || service.IsInvalid(err) {

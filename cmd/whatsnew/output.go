@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"whatsnew/cmd/internal/service"
+	"whatsnew/monitor/text"
 	"whatsnew/notify"
 )
 
@@ -32,13 +33,13 @@ func newPrinter() *printer { return &printer{bufio.NewWriterSize(os.Stdout, 64<<
 
 // say prints a line of the result. Text from pages can't control the terminal through it.
 func (p *printer) say(format string, args ...any) {
-	fmt.Fprintln(p.out, notify.Harmless(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(p.out, text.Harmless(fmt.Sprintf(format, args...)))
 }
 
 // warn prints a line on stderr, after the result so far.
 func (p *printer) warn(format string, args ...any) {
 	p.out.Flush()
-	fmt.Fprintln(os.Stderr, "whatsnew:", notify.Harmless(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "whatsnew:", text.Harmless(fmt.Sprintf(format, args...)))
 }
 
 func (p *printer) printJSON(value any) error {
@@ -53,7 +54,7 @@ func (p *printer) table(rows [][]string) error {
 	columns := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i := range row {
-			row[i] = notify.Harmless(row[i])
+			row[i] = text.Harmless(row[i])
 		}
 		fmt.Fprintln(columns, strings.Join(row, "\t"))
 	}

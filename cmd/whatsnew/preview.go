@@ -8,7 +8,7 @@ import (
 	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor"
 	"whatsnew/monitor/scope"
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 )
 
 type previewCommand struct {
@@ -44,7 +44,7 @@ func (c *previewCommand) Run(a *app) error {
 	}
 	if leftOut := printText(a.printer, preview.Document, c.All); leftOut > 0 {
 		a.say("")
-		a.say("Left out as surroundings: %s; --all shows them.", digest.Count(leftOut, "block"))
+		a.say("Left out as surroundings: %s; --all shows them.", text.Count(leftOut, "block"))
 	}
 	printLinks(a.printer, preview.Links)
 	if preview.Warning != "" {
@@ -64,7 +64,7 @@ func printLinks(p *printer, links []monitor.PreviewLink) {
 		}
 	}
 	p.say("")
-	p.say("%s followed", digest.Count(len(followed), "link"))
+	p.say("%s followed", text.Count(len(followed), "link"))
 	for _, url := range followed {
 		p.say("  %s", url)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/config"
+	"whatsnew/monitor/text"
 	"whatsnew/notify"
-	"whatsnew/notify/digest"
 )
 
 type resendCommand struct {
@@ -82,11 +82,11 @@ func (a *app) resend(notifier *notify.Notifier, statuses []notify.Status) error 
 	}
 	deliveries, err := notifier.DeliverNow(a.ctx, ids)
 	if len(deliveries) == 0 && len(ids) > 0 && err == nil {
-		a.say("Queued the digests of %s for the daemon.", digest.Count(len(ids), "subscription"))
+		a.say("Queued the digests of %s for the daemon.", text.Count(len(ids), "subscription"))
 	}
 	for _, delivery := range deliveries {
 		if delivery.Err == nil {
-			a.say("Sent %s to %s.", digest.Count(delivery.Changes, "change"), delivery.Subscription)
+			a.say("Sent %s to %s.", text.Count(delivery.Changes, "change"), delivery.Subscription)
 		}
 		err = errors.Join(err, notSent(delivery))
 	}
@@ -103,7 +103,7 @@ func notSent(delivery notify.Delivery) error {
 
 func (a *app) discard(statuses []notify.Status) error {
 	for _, s := range statuses {
-		drop, what := a.store.DropUnsent, digest.Count(s.Pending+s.Failed, "unsent digest")+" of "+s.Name
+		drop, what := a.store.DropUnsent, text.Count(s.Pending+s.Failed, "unsent digest")+" of "+s.Name
 		if s.Absent {
 			drop, what = a.store.DeleteSubscription, "the subscription "+s.Name
 		}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -41,7 +41,7 @@ func (c *restoreCommand) Run(a *app) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	a.say("Restored %s.", digest.Count(len(sites), "site"))
+	a.say("Restored %s.", text.Count(len(sites), "site"))
 	return nil
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"whatsnew/cmd/internal/search"
 	"whatsnew/monitor"
+	"whatsnew/monitor/text"
 	"whatsnew/monitor/words"
-	"whatsnew/notify"
 )
 
 type searchCommand struct {
@@ -93,9 +93,9 @@ func (a *app) index(sites []*monitor.Site) error {
 }
 
 func (a *app) printHit(hit search.Hit) {
-	bold := notify.Harmless
+	bold := text.Harmless
 	if a.textOptions().Color {
-		bold = func(text string) string { return "\x1b[1m" + notify.Harmless(text) + "\x1b[0m" }
+		bold = func(content string) string { return "\x1b[1m" + text.Harmless(content) + "\x1b[0m" }
 	}
 	if hit.Title != "" {
 		fmt.Fprintln(a.out, bold(hit.Title))
@@ -106,7 +106,7 @@ func (a *app) printHit(hit search.Hit) {
 		if part.Match {
 			snippet += bold(part.Text)
 		} else {
-			snippet += notify.Harmless(part.Text)
+			snippet += text.Harmless(part.Text)
 		}
 	}
 	if len(hit.Snippet) > 0 {

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"whatsnew/cmd/internal/config"
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 	"whatsnew/store/localpg"
 )
@@ -34,7 +34,7 @@ func (*validateCommand) Run(a *app) error {
 		a.warn("%s", advice)
 	}
 	a.say("%s is valid: %s, %s.", a.config.Path,
-		digest.Count(len(a.config.Sites), "site"), digest.Count(len(a.config.Notify.Subscriptions), "subscription"))
+		text.Count(len(a.config.Sites), "site"), text.Count(len(a.config.Notify.Subscriptions), "subscription"))
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -54,7 +55,7 @@ func New(changes []store.Change, options Options) *Digest {
 		}
 	}
 	for _, name := range names {
-		s := &site{name: Harmless(name), entries: foldMoves(mergeByPage(bySite[name])), counts: counts{}}
+		s := &site{name: text.Harmless(name), entries: foldMoves(mergeByPage(bySite[name])), counts: counts{}}
 		for _, e := range s.entries {
 			e.weight = e.weigh()
 			pages := max(1, len(e.moves))

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -34,24 +34,19 @@ func (c counts) String() string {
 		case named:
 			parts = append(parts, number(n)+" "+string(kind))
 		case kind == store.KindNew:
-			parts = append(parts, Count(n, "new page"))
+			parts = append(parts, text.Count(n, "new page"))
 		default:
-			parts = append(parts, Count(n, "page")+" "+string(kind))
+			parts = append(parts, text.Count(n, "page")+" "+string(kind))
 		}
 		named = true
 	}
 	if n := c[store.KindSitewide]; n > 0 {
-		parts = append(parts, Count(n, "site-wide edit"))
+		parts = append(parts, text.Count(n, "site-wide edit"))
 	}
 	if n := c[store.KindNotice]; n > 0 {
-		parts = append(parts, Count(n, "notice"))
+		parts = append(parts, text.Count(n, "notice"))
 	}
 	return strings.Join(parts, ", ")
-}
-
-// Count returns "1 page" or "2,000 pages".
-func Count(n int, noun string) string {
-	return number(n) + " " + english.PluralWord(n, noun, "")
 }
 
 func number(n int) string { return humanize.Comma(int64(n)) }
@@ -63,7 +58,7 @@ func (d *Digest) Subject() string {
 	}
 	what := d.counts.String()
 	if e := d.sites[0].entries[0]; d.entries == 1 && e.moves == nil {
-		switch title := "“" + Clip(e.title(), 70) + "”"; e.Kind {
+		switch title := "“" + text.Clip(e.title(), 70) + "”"; e.Kind {
 		case store.KindNew:
 			what = "new page " + title
 		case store.KindChanged, store.KindRemoved, store.KindMoved:
@@ -77,14 +72,14 @@ func (d *Digest) Subject() string {
 
 func (d *Digest) where() string {
 	const maxName = 40
-	first := Clip(d.sites[0].name, maxName)
+	first := text.Clip(d.sites[0].name, maxName)
 	switch len(d.sites) {
 	case 1:
 		return first
 	case 2:
-		return first + " and " + Clip(d.sites[1].name, maxName)
+		return first + " and " + text.Clip(d.sites[1].name, maxName)
 	}
-	return first + " and " + Count(len(d.sites)-1, "other site")
+	return first + " and " + text.Count(len(d.sites)-1, "other site")
 }
 
 // Period says when the changes were found, or nothing without a Zone.
@@ -107,7 +102,7 @@ func (d *Digest) HeldBack() string {
 	if d.Minor == 0 {
 		return ""
 	}
-	return Count(d.Minor, "minor difference") + " held back (menus, time stamps and the like)."
+	return text.Count(d.Minor, "minor difference") + " held back (menus, time stamps and the like)."
 }
 
 // LeftOut says how many entries a view with this detail lacks, or nothing if it has them all.

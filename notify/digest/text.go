@@ -6,6 +6,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"whatsnew/monitor/diff"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -75,7 +76,7 @@ func (t *textWriter) item(item Item) {
 		t.aside("· " + page)
 	}
 	if item.MorePages > 0 {
-		t.aside("and " + Count(item.MorePages, "more page"))
+		t.aside("and " + text.Count(item.MorePages, "more page"))
 	}
 	if item.Link != "" {
 		t.aside("In full: " + item.Link)

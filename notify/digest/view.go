@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -62,7 +63,7 @@ func (d *Digest) View(detail Detail) []Group {
 		if shares[i] == 0 {
 			break
 		}
-		group := Group{Site: Clip(s.name, maxTitle), Summary: s.counts.String(), More: len(s.entries) - shares[i]}
+		group := Group{Site: text.Clip(s.name, maxTitle), Summary: s.counts.String(), More: len(s.entries) - shares[i]}
 		for _, e := range s.entries[:shares[i]] {
 			group.Items = append(group.Items, d.item(e, detail))
 		}
@@ -72,7 +73,7 @@ func (d *Digest) View(detail Detail) []Group {
 }
 
 func (d *Digest) item(e *entry, detail Detail) Item {
-	item := Item{Kind: e.Kind, Label: label(e.Kind), Title: e.title(), URL: Harmless(e.URL), Notes: e.notes()}
+	item := Item{Kind: e.Kind, Label: label(e.Kind), Title: e.title(), URL: text.Harmless(e.URL), Notes: e.notes()}
 	if d.Link != nil && e.moves == nil {
 		item.Link = d.Link(e.firstID, e.ID)
 	}
@@ -94,15 +95,15 @@ func (d *Digest) item(e *entry, detail Detail) Item {
 	case e.Truncated:
 		item.Rest = "and more edits"
 	case left > 0:
-		item.Rest = "and " + Count(left, "more edit")
+		item.Rest = "and " + text.Count(left, "more edit")
 	}
 
 	for _, move := range e.moves[:min(detail.Pages, len(e.moves))] {
-		item.Pages = append(item.Pages, Harmless(move.FromURL+" → "+move.URL))
+		item.Pages = append(item.Pages, text.Harmless(move.FromURL+" → "+move.URL))
 	}
 	if !slices.Equal(e.URLs, []string{e.URL}) {
 		for _, address := range e.URLs[:min(detail.Pages, len(e.URLs))] {
-			item.Pages = append(item.Pages, Harmless(address))
+			item.Pages = append(item.Pages, text.Harmless(address))
 		}
 	}
 	if len(item.Pages) > 0 {
@@ -136,12 +137,12 @@ func label(kind store.Kind) string {
 func (e *entry) title() string {
 	switch {
 	case e.moves != nil:
-		return Count(len(e.moves), "page") + " moved"
+		return text.Count(len(e.moves), "page") + " moved"
 	case e.Kind == store.KindSitewide:
-		return "The same edit on " + Count(e.Pages, "page")
+		return "The same edit on " + text.Count(e.Pages, "page")
 	}
 	_, address, _ := strings.Cut(e.URL, "://")
-	return Clip(Harmless(cmp.Or(strings.TrimSpace(e.Title), address)), maxTitle)
+	return text.Clip(text.Harmless(cmp.Or(strings.TrimSpace(e.Title), address)), maxTitle)
 }
 
 func (e *entry) notes() []string {
@@ -173,7 +174,7 @@ func (e *entry) notes() []string {
 	}
 	notes = slices.DeleteFunc(append(notes, e.Reason), func(note string) bool { return note == "" })
 	for i, note := range notes {
-		notes[i] = Clip(Harmless(note), 4*maxTitle)
+		notes[i] = text.Clip(text.Harmless(note), 4*maxTitle)
 	}
 	return notes
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"whatsnew/monitor/diff"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
@@ -31,12 +32,12 @@ var letterHTML string
 
 var letterTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"count":   digest.Count,
+		"count":   text.Count,
 		"added":   func(op diff.Op) bool { return op == diff.Added },
 		"removed": func(op diff.Op) bool { return op == diff.Removed },
 		"tone":    tone,
 		"bare": func(address string) string {
-			return digest.Clip(strings.NewReplacer("https://", "", "http://", "").Replace(address), 180)
+			return text.Clip(strings.NewReplacer("https://", "", "http://", "").Replace(address), 180)
 		},
 	}).Parse(strings.NewReplacer("\n\t", "\n", "\t", "").Replace(letterHTML)))
 })
@@ -112,8 +113,8 @@ func DigestLetter(d *digest.Digest) (Letter, error) {
 
 // ConfirmationLetter asks whether its reader wants digests of these sites.
 func ConfirmationLetter(sites []string, when, link string) (Letter, error) {
-	names := digest.Harmless(strings.Join(sites, ", "))
-	letter := Letter{Subject: "Confirm your subscription to " + digest.Clip(names, 80)}
+	names := text.Harmless(strings.Join(sites, ", "))
+	letter := Letter{Subject: "Confirm your subscription to " + text.Clip(names, 80)}
 	letter.Text = "Someone, probably you, asked for news of " + names + " to be sent to this address " + when + ".\n\n" +
 		"To confirm, open this link:\n" + link + "\n\nIf it was not you, ignore this mail: nothing will be sent.\n"
 	var err error
@@ -168,7 +169,7 @@ func preview(groups []digest.Group) string {
 			}
 		}
 	}
-	return digest.Clip(strings.Join(words, " · "), 140)
+	return text.Clip(strings.Join(words, " · "), 140)
 }
 
 func plainText(d *digest.Digest, groups []digest.Group, closing string) string {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"sync"
 
+	"whatsnew/monitor/text"
 	"whatsnew/notify/failure"
 )
 
@@ -42,7 +43,7 @@ var serverTroubles = sync.OnceValue(func() []serverTrouble {
 })
 
 // addressInReply matches what a reply quotes of the recipient, whose words say nothing of the cause.
-var addressInReply = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S+@\S+`) })
+var addressInReply = text.Pattern(`\S+@\S+`)
 
 // refusal returns the error for a server's reply. It is permanent only if the fault lies
 // with the recipient or the message; otherwise the digest waits until the trouble is over.

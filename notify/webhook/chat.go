@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"whatsnew/monitor/diff"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 )
 
@@ -91,10 +92,10 @@ func itemLines(item digest.Item) []line {
 		lines = append(lines, shown)
 	}
 	for _, page := range item.Pages {
-		lines = append(lines, line{{text: "· " + digest.Clip(page, 200)}})
+		lines = append(lines, line{{text: "· " + text.Clip(page, 200)}})
 	}
 	if item.MorePages > 0 {
-		lines = append(lines, line{{text: "… and " + digest.Count(item.MorePages, "more page")}})
+		lines = append(lines, line{{text: "… and " + text.Count(item.MorePages, "more page")}})
 	}
 	if item.Rest != "" {
 		rest := line{{text: "… " + item.Rest}}

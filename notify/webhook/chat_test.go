@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -42,8 +42,8 @@ func shown(t *testing.T, format Format, m Message) string {
 func TestChatStaysWithinEachServicesLimits(t *testing.T) {
 	random, words := rand.New(rand.NewPCG(3, 4)), []string{"tide ", "&<>", "*_~`", "🦆", "港", "@all "}
 	for _, n := range []int{1, 2, 5, 6, 30, 2000} {
-		text := strings.Repeat(words[random.IntN(len(words))]+words[random.IntN(len(words))], 1+random.IntN(200))
-		changes := edited(text, n)
+		content := strings.Repeat(words[random.IntN(len(words))]+words[random.IntN(len(words))], 1+random.IntN(200))
+		changes := edited(content, n)
 		for format, limit := range map[Format]int{Slack: 4000, Discord: 2000, Teams: 28_000, Ntfy: 4095, Apprise: 2000} {
 			messages, whole := messagesOf(t, Settings{Format: format}, changes), ""
 			for _, m := range messages {
@@ -55,7 +55,7 @@ func TestChatStaysWithinEachServicesLimits(t *testing.T) {
 					t.Errorf("%s, %d changes: a message of %d", format, n, size)
 				}
 			}
-			if len(messages) > 5 || !strings.Contains(whole, "https://example.org/") || n > 1 && !strings.Contains(whole, digest.Count(n, "page")) {
+			if len(messages) > 5 || !strings.Contains(whole, "https://example.org/") || n > 1 && !strings.Contains(whole, text.Count(n, "page")) {
 				t.Errorf("%s, %d changes: %d messages, or no link or count in %.300s", format, n, len(messages), whole)
 			}
 		}

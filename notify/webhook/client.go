@@ -16,7 +16,7 @@ import (
 
 	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/secret"
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/failure"
 )
 
@@ -82,7 +82,7 @@ func (c *Client) Post(ctx context.Context, to Settings, userAgent, id string, m 
 	case partial:
 		cause += "; Apprise failed to reach one or more of its destinations. Others may have it, so it is not retried"
 	case said != "" && !strings.HasPrefix(said, "<"):
-		cause += ": " + digest.Clip(said, maxAnswerQuoted)
+		cause += ": " + text.Clip(said, maxAnswerQuoted)
 	}
 	return &failure.Error{
 		Cause:      errors.New(cause),

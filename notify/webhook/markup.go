@@ -1,24 +1,21 @@
 package webhook
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+	"whatsnew/monitor/text"
 )
 
 // gap is a zero-width space, which breaks up markup without showing.
 const gap = "\u200b"
 
 // markup matches the start of a mention or tag, and an emoji's name.
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[@<]\S|:[\w+-]*[a-z+][\w+-]*:`) })
+var markup = text.Pattern(`[@<]\S|:[\w+-]*[a-z+][\w+-]*:`)
 
 // addresses matches a web or an email address, without the punctuation that follows it.
-var addresses = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`https?://[^\s<>|"\x60…]*[^\s<>|"\x60….,;:!?)\]]|\w[\w.+-]*@[\w-]+(\.[\w-]+)+`)
-})
+var addresses = text.Pattern(`https?://[^\s<>|"\x60…]*[^\s<>|"\x60….,;:!?)\]]|\w[\w.+-]*@[\w-]+(\.[\w-]+)+`)
 
 // broadcast matches the mentions that work even in the middle of an address.
-var broadcast = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@(everyone|here|channel)\b`) })
+var broadcast = text.Pattern(`@(everyone|here|channel)\b`)
 
 // defuse keeps text from mentioning anyone, also in a service that gets it second hand.
 func defuse(text string) string {

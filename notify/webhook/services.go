@@ -3,13 +3,12 @@ package webhook
 import (
 	"mime"
 	"net/http"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 
 	"whatsnew/monitor/diff"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 )
 
@@ -71,7 +70,7 @@ func slackEscape(text string) string {
 }
 
 // slackUnderscores matches underscores at the edge of a word.
-var slackUnderscores = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b_+|_+\b`) })
+var slackUnderscores = text.Pattern(`\b_+|_+\b`)
 
 // slackText puts look-alikes in the place of mrkdwn's marks, which have no escape. An
 // underscore inside a word, as in a file's name, is no mark.

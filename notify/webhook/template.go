@@ -10,6 +10,7 @@ import (
 	"text/template/parse"
 	"time"
 
+	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
@@ -42,20 +43,20 @@ type encoded string
 
 // ParseTemplate reads the text of a `template` file, and tries it on a sample; name is its path.
 // In a template that writes JSON, values are escaped for use inside a string.
-func ParseTemplate(name, text string) (*template.Template, error) {
+func ParseTemplate(name, content string) (*template.Template, error) {
 	now := time.Now()
 	changes := digest.Sample(now)
 	sample := Payload{ID: "msg_sample", Time: now, Changes: changes, Digest: digest.New(changes, digest.Options{})}
 	read := func() (*template.Template, error) {
 		return template.New(name).Funcs(template.FuncMap{
 			"join": func(separator string, texts []string) string { return strings.Join(texts, separator) },
-			"clip": func(characters int, text string) string { return digest.Clip(text, characters) },
+			"clip": func(characters int, content string) string { return text.Clip(content, characters) },
 			"json": func(value any) (encoded, error) {
-				text, err := json.Marshal(value)
-				return encoded(text), err
+				content, err := json.Marshal(value)
+				return encoded(content), err
 			},
 			"inString": inString,
-		}).Parse(strings.TrimPrefix(text, "\ufeff"))
+		}).Parse(strings.TrimPrefix(content, "\ufeff"))
 	}
 
 	escaping, err := read()

@@ -13,7 +13,7 @@ import (
 
 	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor/phrase"
-	"whatsnew/notify/digest"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -56,7 +56,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 
 func integer(n any) int64 { return reflect.ValueOf(n).Int() }
 
-func count(n any, noun string) string { return digest.Count(int(integer(n)), noun) }
+func count(n any, noun string) string { return text.Count(int(integer(n)), noun) }
 
 func relative(t time.Time) string {
 	now := time.Now()

@@ -16,11 +16,8 @@ type SiteStatus struct {
 
 // SiteQuery chooses sites. Its zero fields choose everything.
 type SiteQuery struct {
-	ID        int64
-	Name      string
-	Contains  string // in the name or the address, in any case
-	AfterName string
-	Limit     int
+	ID   int64
+	Name string
 }
 
 // SiteStatuses returns stored sites in the order of their names.
@@ -33,8 +30,7 @@ func (s *Store) SiteStatuses(ctx context.Context, q SiteQuery) ([]SiteStatus, er
 		ids, numbers = append(ids, t.ID), append(numbers, t.PassesDone)
 		return t, err
 	}, `SELECT id, name, url, source, keys, requested, running, passes_done, started_at, failing, next_run_at FROM sites
-		WHERE $1::bigint IN (0, id) AND $2 IN ('', name) AND name > $4 AND ($3 = '' OR strpos(lower(name || ' ' || url), lower($3)) > 0)
-		ORDER BY name LIMIT nullif($5, 0)`, q.ID, q.Name, q.Contains, q.AfterName, q.Limit)
+		WHERE $1::bigint IN (0, id) AND $2 IN ('', name) ORDER BY name`, q.ID, q.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +59,16 @@ type PageQuery struct {
 	Limit    int
 }
 
+// listed is the condition of the pages that people are shown.
+const listed = `role = 0 AND state <> 'queued'`
+
 // unwatched is the condition of the index pages_unwatched.
 const unwatched = `role = 0 AND state IN ('failing', 'removed', 'skipped')`
 
 // ListPages returns pages in the order in which they were found.
 func (s *Store) ListPages(ctx context.Context, q PageQuery) ([]*Page, error) {
 	first, last := pageRange(q.SiteID)
-	state := `role = 0 AND state <> 'queued' AND $3 IN ('', state)`
+	state := listed + ` AND $3 IN ('', state)`
 	if q.State != "" && q.State != Watched {
 		state = unwatched + ` AND state = $3`
 	}
@@ -77,18 +76,22 @@ func (s *Store) ListPages(ctx context.Context, q PageQuery) ([]*Page, error) {
 		max(first-1, q.AfterID), last, q.State, q.Contains, q.Limit)
 }
 
-// UnwatchedPages counts a site's pages that are failing, removed and skipped.
-func (s *Store) UnwatchedPages(ctx context.Context, siteID int64) (map[State]int, error) {
-	first, last := pageRange(siteID)
-	counts := map[State]int{}
+// CountPages counts by state, for each of these sites, the pages that ListPages lists.
+func (s *Store) CountPages(ctx context.Context, siteIDs ...int64) (map[int64]map[State]int, error) {
+	counts := map[int64]map[State]int{}
+	for _, id := range siteIDs {
+		counts[id] = map[State]int{Watched: 0, Failing: 0, Removed: 0, Skipped: 0}
+	}
 	var (
-		state State
-		count int
+		siteID int64
+		state  State
+		count  int
 	)
-	rows, _ := s.pool.Query(ctx, `SELECT state, count(*) FROM pages WHERE id BETWEEN $1 AND $2 AND `+unwatched+` GROUP BY state`,
-		pgx.QueryExecModeDescribeExec, first, last) // planned anew: a site may be ten pages or most of the table
-	_, err := pgx.ForEachRow(rows, []any{&state, &count}, func() error {
-		counts[state] = count
+	rows, _ := s.pool.Query(ctx, `SELECT site, state, count FROM unnest($1::bigint[]) site, LATERAL (
+		SELECT state, count(*) FROM pages WHERE id >= site << 32 AND id < (site + 1) << 32 AND `+listed+` GROUP BY state) counted`,
+		siteIDs)
+	_, err := pgx.ForEachRow(rows, []any{&siteID, &state, &count}, func() error {
+		counts[siteID][state] = count
 		return nil
 	})
 	return counts, err

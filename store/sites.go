@@ -55,7 +55,7 @@ func (s *Store) DueSites(ctx context.Context, now time.Time) ([]Site, error) {
 }
 
 // SaveSites shows decide the stored sites and saves those that it returns: one with an
-// ID replaces the stored one's name, URL, source, keys and Public, and one without is added.
+// ID replaces the stored one's name, URL, source, keys, Public and Requested, and one without is added.
 // Callers take turns, so two processes never add the same site.
 func (s *Store) SaveSites(ctx context.Context, decide func(stored []Site) ([]Site, error)) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
@@ -74,12 +74,13 @@ func (s *Store) SaveSites(ctx context.Context, decide func(stored []Site) ([]Sit
 		var batch pgx.Batch
 		for _, site := range sites {
 			if site.ID == 0 {
-				batch.Queue(`INSERT INTO sites (name, url, source, keys, public, next_run_at)
-					VALUES ($1, $2, $3, $4, $5, CASE WHEN $3 <> 'command' THEN now() END)`,
-					site.Name, site.URL, site.Source, site.Keys, site.Public)
+				batch.Queue(`INSERT INTO sites (name, url, source, keys, public, requested, next_run_at)
+					VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $3 <> 'command' THEN now() END)`,
+					site.Name, site.URL, site.Source, site.Keys, site.Public, site.Requested)
 			} else {
-				batch.Queue(`UPDATE sites SET name = $1, url = $2, source = $3, keys = $4, public = $5, edited_at = clock_timestamp()
-					WHERE id = $6`, site.Name, site.URL, site.Source, site.Keys, site.Public, site.ID)
+				batch.Queue(`UPDATE sites SET name = $1, url = $2, source = $3, keys = $4, public = $5, requested = $6,
+					edited_at = clock_timestamp() WHERE id = $7`,
+					site.Name, site.URL, site.Source, site.Keys, site.Public, site.Requested, site.ID)
 			}
 		}
 		return tx.SendBatch(ctx, &batch).Close()
@@ -99,8 +100,8 @@ func (s *Store) SetNextRuns(ctx context.Context, siteIDs []int64, at []*time.Tim
 	return err
 }
 
-// RequestPass asks the daemons for a pass over a site now. One that is under way will do.
-func (s *Store) RequestPass(ctx context.Context, siteID int64) error {
-	_, err := s.pool.Exec(ctx, `UPDATE sites SET requested = true WHERE id = $1`, siteID)
+// RequestPass asks the daemons for a pass over each of these sites now. One that is under way will do.
+func (s *Store) RequestPass(ctx context.Context, siteIDs ...int64) error {
+	_, err := s.pool.Exec(ctx, `UPDATE sites SET requested = true WHERE id = ANY ($1)`, siteIDs)
 	return err
 }

@@ -26,6 +26,9 @@ type Site struct {
 	Keys   []byte // as JSON, unless it is from the file
 }
 
+// Settings returns the site as the configuration reads it.
+func (s *Site) Settings() *config.Site { return &config.Site{Site: s.Site, Tags: s.Tags} }
+
 // NextRun returns when a daemon is to begin the site's next pass, or nil for never. A
 // time that is not after now means that one is due.
 func (s *Site) NextRun(stored store.Site, now time.Time) *time.Time {

@@ -57,18 +57,18 @@ func TestSitesFromTheWebReachOtherProcesses(t *testing.T) {
 	open := opener(t)
 	one, two := must(open(`[{name: a, url: a.example}]`)), must(open(`[{name: b, url: b.example}]`))
 	fromFile := two.ByName("b")
-	added := must(one.Add(t.Context(), []byte(`{"name": "w", "url": "w.example"}`)))
-	must(one.Edit(t.Context(), added.ID, []byte(`{"name": "w", "url": "w.example", "depth": 3}`)))
+	added := must(save(t, one, 0, []byte(`{"name": "w", "url": "w.example"}`)))
+	must(save(t, one, added.ID, []byte(`{"name": "w", "url": "w.example", "depth": 3}`)))
 	if err := two.Refresh(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if got := two.ByID(added.ID); got == nil || got.Depth != 3 || two.ByName("a") != nil || two.ByName("b") != fromFile {
 		t.Errorf("the other process has %v", two.Sites())
 	}
-	if _, err := one.Add(t.Context(), []byte(`{"name": "b", "url": "x.example"}`)); !errors.Is(err, store.ErrNameTaken) {
+	if _, err := save(t, one, 0, []byte(`{"name": "b", "url": "x.example"}`)); !errors.Is(err, store.ErrNameTaken) {
 		t.Errorf("adding a name of another file: %v", err)
 	}
-	if _, err := one.Edit(t.Context(), fromFile.ID, []byte(`{"url": "x.example"}`)); !errors.Is(err, store.ErrNotFound) {
+	if _, err := save(t, one, fromFile.ID, []byte(`{"url": "x.example"}`)); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("editing a site from a file: %v", err)
 	}
 	if _, err := open(`[{name: w, url: elsewhere.example}]`); err == nil {
@@ -90,4 +90,9 @@ func TestARememberedURLKeepsItsFlagsAndThenItsHistory(t *testing.T) {
 	if id := must(open(`[{name: kept, url: a.example}]`)).ByName("kept").ID; id != first.ID {
 		t.Errorf("made permanent, it has id %d, not %d", id, first.ID)
 	}
+}
+
+func save(t *testing.T, c *catalog.Catalog, id int64, keys []byte) (*catalog.Site, error) {
+	saved := must(c.Save(t.Context(), catalog.Edit{ID: id, Keys: keys}))[0]
+	return saved.Site, saved.Err
 }

@@ -14,42 +14,66 @@ import (
 // FirstLookPages is the max_pages of a site that `check URL` remembers.
 const FirstLookPages = 200
 
-// Add stores a site from the web, given its keys as JSON. The error is a *config.Error
-// or store.ErrNameTaken if the keys are at fault.
-func (c *Catalog) Add(ctx context.Context, keys []byte) (*Site, error) { return c.Edit(ctx, 0, keys) }
+// Edit is the new keys, as JSON, of a site from the web, or with the ID 0 those of a site to add.
+type Edit struct {
+	ID    int64
+	Keys  []byte
+	Check bool // asks for a pass now, unless the site is paused
+}
 
-// Edit replaces the keys of a site from the web.
-func (c *Catalog) Edit(ctx context.Context, id int64, keys []byte) (*Site, error) {
+// Saved is what came of an Edit.
+type Saved struct {
+	Site *Site
+	Err  error // a *config.Error, store.ErrNameTaken or store.ErrNotFound
+}
+
+// Save makes edits together, passing over those that are at fault. Pausing a site
+// withdraws a request for a pass, so that the pass stops.
+func (c *Catalog) Save(ctx context.Context, edits ...Edit) ([]Saved, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	cfg := c.Config()
-	site, err := cfg.SiteFromJSON(keys)
-	if err != nil {
-		return nil, err
+	cfg, saved, sites := c.Config(), make([]Saved, len(edits)), make([]config.Site, len(edits))
+	for i, edit := range edits {
+		sites[i], saved[i].Err = cfg.SiteFromJSON(edit.Keys)
 	}
-	err = c.store.SaveSites(ctx, func(stored []store.Site) ([]store.Site, error) {
-		if id != 0 && !slices.ContainsFunc(stored, func(s store.Site) bool { return s.ID == id && s.Source == store.FromWeb }) {
-			return nil, store.ErrNotFound
+	err := c.store.SaveSites(ctx, func(stored []store.Site) (rows []store.Site, _ error) {
+		byID, byName := map[int64]store.Site{}, map[string]store.Site{}
+		for _, row := range stored {
+			byID[row.ID], byName[row.Name] = row, row
 		}
-		row := store.Site{ID: id, Name: site.Name, URL: site.URL, Source: store.FromWeb, Keys: keys, Public: site.Public}
-		if other := named(stored, site.Name); other != nil && other.ID != id {
-			if id != 0 || other.Source != store.FromCommand || other.URL != site.URL {
-				return nil, store.ErrNameTaken
+		for i, edit := range edits {
+			site, old := &sites[i], byID[edit.ID]
+			other, taken := byName[site.Name]
+			switch {
+			case saved[i].Err != nil:
+			case edit.ID != 0 && old.Source != store.FromWeb:
+				saved[i].Err = store.ErrNotFound
+			case edit.ID == 0 && other.Source == store.FromCommand && other.URL == site.URL:
+				old = other // it was tried with `check`, and keeps its history
+			case taken && (edit.ID == 0 || other.ID != edit.ID):
+				saved[i].Err = store.ErrNameTaken
 			}
-			row.ID = other.ID // it was tried with `check`, and keeps its history
+			if saved[i].Err == nil {
+				byName[site.Name] = store.Site{
+					ID: old.ID, Name: site.Name, URL: site.URL, Source: store.FromWeb, Keys: edit.Keys, Public: site.Public,
+					Requested: (old.Requested || edit.Check) && !site.Paused,
+				}
+				rows = append(rows, byName[site.Name])
+			}
 		}
-		return []store.Site{row}, nil
+		return rows, nil
 	})
 	if err == nil {
 		err = c.load(ctx, cfg)
 	}
-	if err != nil {
-		return nil, err
+	for i := range saved {
+		if saved[i].Err == nil {
+			if saved[i].Site = c.ByName(sites[i].Name); saved[i].Site == nil {
+				saved[i].Err = store.ErrNotFound
+			}
+		}
 	}
-	if saved := c.ByName(site.Name); saved != nil {
-		return saved, nil
-	}
-	return nil, store.ErrNotFound
+	return saved, err
 }
 
 func named(stored []store.Site, name string) *store.Site {

@@ -15,6 +15,12 @@ const (
 	Unscheduled Health = "unscheduled" // stored, but not among the catalog's Sites
 )
 
+// Healths returns the states of health, the worst first.
+func Healths() []Health { return []Health{Failing, Troubled, Waiting, Healthy, Paused, Unscheduled} }
+
+// InTrouble reports whether the site needs looking at.
+func (h Health) InTrouble() bool { return h == Failing || h == Troubled }
+
 // HealthOf returns a stored site's health; site is the catalog's, or nil.
 func HealthOf(site *Site, stored store.SiteStatus) Health {
 	switch {

@@ -44,7 +44,9 @@ func register(cfg *config.Config, stored []store.Site) (edits []store.Site, err 
 				"another site, which was added on the web, is named %q; give this one a name of its own", site.Name)}}}
 		case url == "":
 		case row.Name != site.Name || row.URL != url || row.Source != store.FromFile || row.Public != site.Public:
-			edits = append(edits, store.Site{ID: row.ID, Name: site.Name, URL: url, Source: store.FromFile, Public: site.Public})
+			edits = append(edits, store.Site{
+				ID: row.ID, Name: site.Name, URL: url, Source: store.FromFile, Public: site.Public, Requested: row.Requested,
+			})
 		}
 	}
 	return edits, nil

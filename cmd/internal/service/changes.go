@@ -53,11 +53,13 @@ func (p *params) kinds() (kinds []store.Kind) {
 		kind := store.Kind(strings.ToLower(word))
 		if !slices.Contains(store.Kinds(), kind) {
 			p.fail("kind", fmt.Sprintf("one or more of %v", store.Kinds()))
-		} else if !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
+		}
+		if kinds = append(kinds, kind); kind == store.KindChanged { // as in a subscription
+			kinds = append(kinds, store.KindSitewide)
 		}
 	}
-	return kinds
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }
 
 // Get returns one change.

@@ -32,11 +32,11 @@ type Link struct {
 // Preview fetches a page, by default the start page, under a site's settings with a patch
 // applied; the zero Site stands for one that is not added yet. It stores nothing.
 func (e *Editor) Preview(ctx context.Context, site Site, patch Keys, address string) (*Preview, error) {
-	settings := site.watched
+	settings := e.sites.rules(site)
 	var err error
 	switch {
 	case site.ID == 0 || site.Editable():
-		_, settings, err = e.draft(site, patch)
+		_, settings, err = draft(e.catalog.Config(), site, patch)
 	case len(patch) > 0:
 		err = site.RequireEditable()
 	default:

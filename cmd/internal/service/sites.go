@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"net/url"
 	"slices"
@@ -13,11 +12,6 @@ import (
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/monitor"
 	"whatsnew/store"
-)
-
-const (
-	activityDays  = 30
-	trafficPasses = 1000
 )
 
 // Sites reads the stored sites and how their watching stands.
@@ -38,11 +32,12 @@ type Site struct {
 	Checking  bool           `json:"checking"` // a pass is under way or was asked for
 	Paused    bool           `json:"paused"`
 	Public    bool           `json:"public"`
+	Tags      []string       `json:"tags"`
 	Schedule  string         `json:"schedule"`
 	NextRunAt *time.Time     `json:"next_run_at"`
 	LastPass  *store.Pass    `json:"last_pass"`
 
-	watched *monitor.Site // nil if it is not in this daemon's configuration
+	watched *catalog.Site // nil if it is not in this daemon's configuration
 	keys    []byte
 }
 
@@ -52,10 +47,25 @@ func (s Site) Editable() bool { return s.Source == store.FromWeb }
 // Scheduled reports whether this daemon visits the site when asked to.
 func (s Site) Scheduled() bool { return s.watched != nil }
 
+// Trouble says what is wrong with a site that is in trouble.
+func (s Site) Trouble() string {
+	switch {
+	case !s.Health.InTrouble() || s.LastPass == nil:
+		return ""
+	case s.LastPass.Failure != "":
+		return s.LastPass.Failure
+	}
+	return "some of its pages can’t be read"
+}
+
+func idsOf(sites []Site) []int64 {
+	return convert(List[Site]{Items: sites}, func(s Site) int64 { return s.ID }).Items
+}
+
 // rules returns the settings under which a site's stored pages are read.
 func (ss *Sites) rules(site Site) *monitor.Site {
 	if site.watched != nil {
-		return site.watched
+		return &site.watched.Site
 	}
 	for _, known := range ss.catalog.All() {
 		if known.ID == site.ID {
@@ -72,31 +82,15 @@ func (ss *Sites) describe(stored store.SiteStatus) Site {
 	}
 	site := Site{
 		ID: stored.ID, Name: stored.Name, URL: stored.URL, Source: stored.Source, LastPass: stored.LastPass,
-		Health: catalog.HealthOf(known, stored), keys: stored.Keys,
+		Health: catalog.HealthOf(known, stored), Tags: []string{}, keys: stored.Keys,
 	}
 	if known != nil {
-		site.watched, site.Name, site.Paused, site.Public = &known.Site, known.Name, known.Paused, known.Public
+		site.watched, site.Name, site.Paused, site.Public = known, known.Name, known.Paused, known.Public
 		site.Schedule, site.NextRunAt = known.Schedule.Text(), known.NextRun(stored.Site, time.Now())
+		site.Tags = append(site.Tags, known.Tags...)
 		site.Checking = stored.Requested || stored.Running && !known.Paused
 	}
 	return site
-}
-
-// List lists the stored sites by name; q keeps those with it in their name or address.
-func (ss *Sites) List(ctx context.Context, query url.Values) (List[Site], error) {
-	p := params{Values: query}
-	limit := p.limit()
-	after, err := base64.RawURLEncoding.DecodeString(p.text("cursor"))
-	if err != nil || !IsText(string(after)) {
-		p.fail("cursor", expectedCursor)
-	}
-	if p.err != nil {
-		return List[Site]{}, p.err
-	}
-	stored, err := ss.store.SiteStatuses(ctx, store.SiteQuery{Contains: p.text("q"), AfterName: string(after), Limit: limit + 1})
-	return convert(cut(stored, limit, func(s store.SiteStatus) string {
-		return base64.RawURLEncoding.EncodeToString([]byte(s.Name))
-	}), ss.describe), err
 }
 
 // All returns every stored site, and then those of the file that no process has stored yet.
@@ -170,68 +164,4 @@ func (ss *Sites) ids(ctx context.Context, query url.Values) (ids []int64, err er
 		}
 	}
 	return ids, nil
-}
-
-// SiteReport is a site with its settings and figures.
-type SiteReport struct {
-	Site
-	Settings    Keys                `json:"settings"`
-	Credentials []string            `json:"credentials"` // the keys that are set and never shown
-	Pages       map[store.State]int `json:"pages"`
-	Traffic     store.Traffic       `json:"traffic"`
-	Activity    []Day               `json:"activity"`
-}
-
-// Day is how much news one day brought.
-type Day struct {
-	Date    string `json:"date"`
-	Changes int    `json:"changes"`
-}
-
-// Report gathers a site's settings and figures.
-func (ss *Sites) Report(ctx context.Context, site Site) (*SiteReport, error) {
-	year, month, today := time.Now().In(ss.zone()).Date()
-	starts := make([]time.Time, activityDays)
-	for i := range starts {
-		starts[i] = time.Date(year, month, today-activityDays+1+i, 0, 0, 0, 0, ss.zone())
-	}
-	counts, err := ss.store.Activity(ctx, site.ID, starts)
-	if err != nil {
-		return nil, err
-	}
-	report := &SiteReport{Site: site, Settings: site.Settings(), Credentials: site.Credentials()}
-	for i, count := range counts {
-		report.Activity = append(report.Activity, Day{starts[i].Format(time.DateOnly), count})
-	}
-	if report.Pages, err = ss.PageCounts(ctx, site); err != nil {
-		return nil, err
-	}
-	report.Traffic, err = ss.store.Traffic(ctx, site.ID, trafficPasses)
-	return report, err
-}
-
-// PageCounts counts a site's pages by state; the watched ones as its last pass did.
-func (ss *Sites) PageCounts(ctx context.Context, site Site) (map[store.State]int, error) {
-	counts, err := ss.store.UnwatchedPages(ctx, site.ID)
-	if err != nil {
-		return nil, err
-	}
-	if site.LastPass != nil {
-		counts[store.Watched] = site.LastPass.Pages
-	}
-	for _, state := range PageStates() {
-		counts[state] += 0
-	}
-	return counts, nil
-}
-
-// Passes lists a site's passes, newest first.
-func (ss *Sites) Passes(ctx context.Context, site Site, query url.Values) (List[store.Pass], error) {
-	p := params{Values: query}
-	limit, before := p.limit(), p.cursor()
-	if p.err != nil {
-		return List[store.Pass]{}, p.err
-	}
-	passes, err := ss.store.PassesBefore(ctx, site.ID, before, limit+1)
-	return cut(passes, limit, func(pass store.Pass) string { return decimal(pass.Number) }), err
 }

@@ -117,7 +117,7 @@ func (s *Server) state(ctx context.Context) (g gauges, err error) {
 		}
 	}
 	count := g.gauge("sites", "Stored sites.", "health")
-	for _, health := range []catalog.Health{catalog.Healthy, catalog.Troubled, catalog.Failing, catalog.Waiting, catalog.Paused, catalog.Unscheduled} {
+	for _, health := range catalog.Healths() {
 		count(byHealth[health], string(health))
 	}
 

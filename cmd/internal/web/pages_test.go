@@ -100,14 +100,14 @@ func TestTheFormKeepsWhatWasTyped(t *testing.T) {
 	f := newFixture(t, rig.Keys{"defaults": rig.Keys{"delay": "0s", "strict": true}})
 	form := url.Values{
 		"url": {" " + site.URL}, "name": {"a"}, "depth": {"deep"}, "ignore": {".ad\r\n\r\n#promo, .x\r\n"},
-		"username": {"ann"}, "password": {"${s3cret}"}, "headers": {"X-Key: s3cret"},
+		"auth-username": {"ann"}, "auth-password": {"${s3cret}"}, "headers": {"X-Key: s3cret"},
 	}
 	refused := f.post("/sites/new", form).is(400, "#promo").lacks("s3cret")
 	f.same("marked", refused.attributes("[aria-invalid]", "name"), "[depth]")
 
 	form.Set("depth", "0")
 	form.Set("sealed", refused.attribute("[name=sealed]", "value"))
-	for _, name := range []string{"username", "password", "headers"} {
+	for _, name := range []string{"auth-username", "auth-password", "headers"} {
 		form.Del(name)
 	}
 	f.post("/sites/new", form).is(303)
@@ -115,7 +115,7 @@ func TestTheFormKeepsWhatWasTyped(t *testing.T) {
 	f.same("saved", fmt.Sprintf("%q %t %q", saved.Extract.Ignore, saved.Extract.Strict, saved.Fetch.Password.Reveal()), `[".ad" "#promo, .x"] false "${s3cret}"`)
 	f.same("marked", f.post("/sites/new", form).is(409).attributes("[aria-invalid]", "name"), "[name]")
 
-	form.Set("forget", "on")
+	form["forget"] = []string{"auth", "headers"}
 	form.Del("ignore")
 	f.post("/sites/a/edit", form).is(303)
 	saved = f.Catalog.ByName("a")

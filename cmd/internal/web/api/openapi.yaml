@@ -23,7 +23,7 @@ paths:
       summary: Changes, the latest detected first
       parameters:
         - &sites {name: site, in: query, description: Names of sites, schema: {type: array, items: &string {type: string}}}
-        - {name: kind, in: query, schema: {type: array, items: {$ref: "#/components/schemas/Kind"}}}
+        - {name: kind, in: query, description: "`changed` includes `sitewide`", schema: {type: array, items: {$ref: "#/components/schemas/Kind"}}}
         - {name: since, in: query, description: "A day in the configured time zone, or an RFC 3339 time", schema: *string}
         - {name: until, in: query, description: "A day, which is included, or a time, which is not", schema: *string}
         - &limit {$ref: "#/components/parameters/limit"}
@@ -84,8 +84,14 @@ paths:
   /sites:
     get:
       operationId: listSites
-      summary: Stored sites, by name
-      parameters: [{name: q, in: query, description: Part of a name or an address, schema: *string}, *limit, *cursor]
+      summary: Stored sites
+      parameters:
+        - {name: q, in: query, description: Part of a name or an address, schema: *string}
+        - {name: health, in: query, description: "A state of health, or `trouble` for both failing and troubled", schema: *string}
+        - {name: tag, in: query, schema: *string}
+        - {name: sort, in: query, description: "`health` puts the worst first", schema: {type: string, enum: [name, health], default: name}}
+        - *limit
+        - *cursor
       responses:
         "200":
           description: Sites
@@ -114,7 +120,9 @@ paths:
     patch:
       operationId: editSite
       summary: Replace the keys that are given, and remove those that are null
-      description: "`{\"paused\": true}` pauses. 409 for a site from the configuration file."
+      description: >-
+        `{"paused": true}` pauses, and stops a pass that is under way. Of `auth` and `login`, the parts that
+        are not given are kept. 409 for a site from the configuration file.
       requestBody: {required: true, content: *keys}
       responses: {"200": *report, default: *error}
     delete:
@@ -372,7 +380,7 @@ components:
       examples: [{url: "https://example.org/docs/", schedule: "@daily", ignore: [.related]}]
     Site:
       type: object
-      required: [id, name, url, source, health, checking, paused, public, schedule, next_run_at, last_pass]
+      required: [id, name, url, source, health, checking, paused, public, tags, schedule, next_run_at, last_pass]
       properties:
         id: *int64
         name: *string
@@ -387,6 +395,7 @@ components:
         checking: {type: boolean, description: A pass is under way or was asked for}
         paused: *boolean
         public: *boolean
+        tags: *strings
         schedule: *string
         next_run_at: &maybeTime {type: [string, "null"], format: date-time}
         last_pass: {oneOf: [{$ref: "#/components/schemas/Pass"}, {type: "null"}]}
@@ -397,7 +406,7 @@ components:
           required: [settings, credentials, pages, traffic, activity]
           properties:
             settings: {$ref: "#/components/schemas/Keys"}
-            credentials: {type: array, items: {type: string, enum: [auth, headers, proxy]}, description: "Keys that are set, and never shown"}
+            credentials: {type: array, items: {type: string, enum: [login, auth, headers, proxy]}, description: "Keys that are set, and never shown"}
             pages:
               type: object
               required: [watched, failing, removed, skipped]

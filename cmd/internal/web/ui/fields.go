@@ -1,92 +1,132 @@
 package ui
 
-// A control is how a key is entered.
-type control string
+import (
+	"slices"
+	"strconv"
+	"strings"
 
-const (
-	textBox  control = "text"
-	list     control = "list" // an item a line
-	checkbox control = "checkbox"
-	choice   control = "choice"
-	password control = "password"
+	"whatsnew/cmd/internal/config"
+	"whatsnew/cmd/internal/service"
 )
 
-// field is one input of the form for a site.
+// field is one input of the form for a site: a key, or a part of one.
 type field struct {
-	Key     string
-	Control control
-	Label   string
-	Hint    string
-	Options [][2]string // of a choice: value and label
+	config.Key
+	Parent string // the key that it is a part of, if any
 
 	Value, Placeholder, Problem string
+}
+
+// ID names the input.
+func (f *field) ID() string { return strings.TrimPrefix(f.Parent+"-"+f.Name, "-") }
+
+// Hint says what to type.
+func (f *field) Hint() string {
+	if f.Input == config.List || f.Input == config.Pairs {
+		return strings.TrimSpace(f.Help + " One a line.")
+	}
+	return f.Help
+}
+
+// Lines reports whether the field takes several lines.
+func (f *field) Lines() bool {
+	return f.Input == config.List || f.Input == config.Pairs || f.Input == config.LongText
+}
+
+// typed returns what the form that was sent holds for the field.
+func (f *field) typed(v *visit) string {
+	switch f.Input {
+	case config.Checkbox:
+		return strconv.FormatBool(v.form(f.ID()) != "")
+	case config.Password:
+		return v.request.PostForm.Get(f.ID()) // its spaces count
+	}
+	return strings.ReplaceAll(v.form(f.ID()), "\r\n", "\n")
+}
+
+// typedForm returns a key's value as it is typed into the form.
+func typedForm(name string, value any) string {
+	key, _ := config.FindSiteKey(name)
+	switch value := value.(type) {
+	case []any: // an item a line, even if it is a mapping, as a step is
+		lines := make([]string, len(value))
+		for i, item := range value {
+			lines[i] = strings.ReplaceAll(key.Format(item), "\n", " ")
+		}
+		return strings.Join(lines, "\n")
+	case map[string]any:
+		if key.Input == config.LongText {
+			return string(service.Keys(value).JSON())
+		}
+	}
+	return strings.TrimSpace(key.Format(value))
+}
+
+// credential is the inputs of one secret key.
+type credential struct {
+	config.Key
+	Fields  []*field
+	Saved   bool // and not to be removed
+	Entered bool // before a preview or a refusal, and not saved yet
 }
 
 // group is a part of the form. All but the first can be folded away.
 type group struct {
 	Title, Summary string
 	Fields         []*field
-	Open           bool
+	Credentials    []*credential
 }
 
-// The inputs for credentials, which are not the keys that they become.
-const (
-	usernameField = "username"
-	passwordField = "password"
-	headersField  = "headers"
-	proxyField    = "proxy"
-)
-
-func siteFields() []*group {
-	f := func(key string, control control, label, hint string, options ...[2]string) *field {
-		return &field{Key: key, Control: control, Label: label, Hint: hint, Options: options}
-	}
-	return []*group{
-		{Fields: []*field{
-			f("url", textBox, "Address", "The page to start from. Pages under it are found and watched."),
-			f("name", textBox, "Name", "Shown in digests. Without one, the address is used."),
-			f("schedule", textBox, "Schedule", "Such as @every 30m, @daily, or cron: 0 8 * * MON."),
-			f("depth", textBox, "Depth", "How many links to follow from the start page. 0 watches that page alone."),
-			f("public", checkbox, "Public", "Anyone may subscribe to this site and read its feed."),
-		}},
-		{Title: "What is compared", Summary: "Menus, footers and clocks are left out already", Fields: []*field{
-			f("select", list, "Only these parts", "CSS selectors, or XPath; one a line."),
-			f("ignore", list, "Leave out these parts", "CSS selectors, or XPath; one a line."),
-			f("ignore_text", list, "Leave out this text", "Regular expressions; one a line."),
-			f("jq", textBox, "Part of a JSON document", "A jq filter, such as .releases[].version."),
-			f("strict", checkbox, "Strict", "Every difference in visible text is news."),
-			f("render", checkbox, "Render in a browser", "For pages whose text is filled in by scripts. Needs Chromium."),
-			f("wait_for", textBox, "When rendering, wait for", "A CSS selector."),
-		}},
-		{Title: "Which pages", Summary: "Scope and limits", Fields: []*field{
-			f("scope", choice, "Scope", "", [2]string{"path", "Under the start page’s path"}, [2]string{"host", "The whole host"}),
-			f("max_pages", textBox, "Most pages", ""),
-			f("include", list, "Only these paths", "Such as /docs/v2/*; one a line."),
-			f("exclude", list, "Not these paths", "Such as */print/*; one a line."),
-			f("document_hosts", list, "Documents on other hosts", "Hosts whose PDF and Office files, linked from here, are watched."),
-			f("robots", choice, "robots.txt", "", [2]string{"obey", "Obey it"}, [2]string{"ignore", "Ignore it: this site is mine"}),
-		}},
-		{Title: "Requests and history", Summary: "Pace, patience and what is kept", Fields: []*field{
-			f("delay", textBox, "Delay", "Between requests to the host."),
-			f("connections", textBox, "Connections", "Requests to the host at once."),
-			f("budget", textBox, "Budget", "Most requests in a pass: auto, a number, or 0 for no limit."),
-			f("timeout", textBox, "Timeout", "For a whole request."),
-			f("max_size", textBox, "Largest download", "Larger files are compared by date and size."),
-			f("verify_every", textBox, "Download in full every", "Catches servers that wrongly say “not modified”."),
-			f("fail_after", textBox, "Report a failure after", "Passes in a row."),
-			f("keep", textBox, "Keep changes for", "Such as 90d, or forever."),
-			f("keep_minor", textBox, "Minor versions kept", "Of each run of them."),
-			f("allow_private", checkbox, "Allow private addresses", "Follow links to other hosts on a private network."),
-		}},
-		{Title: "Credentials", Summary: "Never shown again once entered", Fields: []*field{
-			f(usernameField, textBox, "User name", "For HTTP basic authentication."),
-			f(passwordField, password, "Password", ""),
-			f(headersField, list, "Headers", "Such as X-Api-Key: 1234; one a line. Sent only to the site itself."),
-			f(proxyField, password, "Proxy", "Such as http://proxy.example.org:3128."),
-		}},
-	}
+// Open reports whether the group holds something that the user has set or must see.
+func (g *group) Open() bool {
+	return slices.ContainsFunc(g.Credentials, func(c *credential) bool { return c.Saved || c.Entered }) ||
+		slices.ContainsFunc(g.inputs(), func(f *field) bool { return f.Problem != "" || f.Value != "" && f.Value != f.Placeholder })
 }
 
-func (f *field) isCredential() bool {
-	return f.Key == usernameField || f.Key == passwordField || f.Key == headersField || f.Key == proxyField
+func (g *group) inputs() []*field {
+	all := slices.Clone(g.Fields)
+	for _, c := range g.Credentials {
+		all = append(all, c.Fields...)
+	}
+	return all
+}
+
+// groupsOf makes the form's inputs from the table of keys, filled in with a site's settings.
+func groupsOf(site service.Site, defaults config.Site) (groups []*group) {
+	given, byDefault, saved := site.Settings(), defaults.InForce(), site.Credentials()
+	inForce := byDefault
+	if site.Scheduled() {
+		inForce = site.InForce()
+	}
+	for _, keys := range config.SiteKeyGroups() {
+		g := &group{Title: keys.Title, Summary: keys.Summary}
+		for _, key := range keys.Keys {
+			switch {
+			case key.FileOnly || key.Name == "paused": // that has a button on the site's page
+			case key.Secret:
+				g.Credentials = append(g.Credentials, credentialOf(key, slices.Contains(saved, key.Name)))
+			default:
+				value := given[key.Name]
+				if key.Input == config.Checkbox || key.Input == config.Choice {
+					value = inForce[key.Name] // the API takes other spellings
+				}
+				g.Fields = append(g.Fields, &field{
+					Key: key, Value: typedForm(key.Name, value), Placeholder: typedForm(key.Name, byDefault[key.Name]),
+				})
+			}
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+func credentialOf(key config.Key, saved bool) *credential {
+	c := &credential{Key: key, Saved: saved}
+	for _, part := range key.Parts {
+		c.Fields = append(c.Fields, &field{Key: part, Parent: key.Name})
+	}
+	if c.Fields == nil {
+		c.Fields = []*field{{Key: key}}
+	}
+	return c
 }

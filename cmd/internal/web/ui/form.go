@@ -2,11 +2,12 @@ package ui
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"whatsnew/cmd/internal/config"
@@ -16,9 +17,9 @@ import (
 
 // form is the form that adds or edits a site.
 type form struct {
-	Groups      []*group
-	Credentials []string // the secret keys that would be in force
-	Sealed      string   // credentials that were entered and are not saved yet
+	Groups []*group
+	Shown  string // each field's saved value when the form was made, as JSON
+	Sealed string // credentials that were entered and are not saved yet
 }
 
 func newForm(v *visit, site service.Site) (*form, error) {
@@ -27,29 +28,14 @@ func newForm(v *visit, site service.Site) (*form, error) {
 			return nil, err
 		}
 	}
-	defaults, err := v.Editor.Defaults()
-	if err != nil {
-		return nil, err
-	}
-	f := &form{Groups: siteFields(), Credentials: site.Credentials()}
-	given, inForce := site.Settings(), defaults
-	if site.Scheduled() {
-		inForce = site.InForce()
-	}
-	for _, field := range f.fields() {
-		field.Placeholder = lines(defaults[field.Key])
-		if field.Value = lines(given[field.Key]); field.Control == checkbox || field.Control == choice {
-			field.Value = lines(inForce[field.Key]) // the API takes other spellings
+	f, shown := &form{Groups: groupsOf(site, v.Catalog.Config().SiteDefaults())}, service.Keys{}
+	for _, g := range f.Groups {
+		for _, field := range g.Fields {
+			shown[field.Name] = field.Value
 		}
 	}
+	f.Shown = string(shown.JSON())
 	return f, nil
-}
-
-func (f *form) fields() (all []*field) {
-	for _, g := range f.Groups {
-		all = append(all, g.Fields...)
-	}
-	return all
 }
 
 func siteForm(v *visit, site service.Site) error {
@@ -60,17 +46,7 @@ func siteForm(v *visit, site service.Site) error {
 	if site.ID == 0 {
 		f.Groups[0].Fields[0].Value = v.Query.Get("url")
 	}
-	return f.show(v, site, nil)
-}
-
-func (f *form) show(v *visit, site service.Site, preview *service.Preview) error {
-	for _, g := range f.Groups {
-		g.Open = slices.ContainsFunc(g.Fields, func(field *field) bool {
-			return field.Problem != "" || field.Value != "" && field.Value != field.Placeholder ||
-				field.isCredential() && len(f.Credentials) > 0
-		})
-	}
-	return v.show("form", view{"Site": site, "Form": f, "Preview": preview})
+	return v.show("form", view{"Site": site, "Form": f, "Preview": nil})
 }
 
 func submitSite(v *visit, site service.Site) error {
@@ -78,109 +54,119 @@ func submitSite(v *visit, site service.Site) error {
 	if err != nil {
 		return err
 	}
-	patch := f.read(v)
-	var (
-		preview *service.Preview
-		saved   service.Site
-	)
-	switch err = readCredentials(v, f, patch); {
+	patch, fieldsErr := f.readFields(v)
+	entered, credentialsErr := f.readCredentials(v)
+	maps.Copy(patch, entered)
+	var preview *service.Preview
+	switch err = cmp.Or(fieldsErr, credentialsErr); {
 	case err != nil:
 	case v.form("action") == "preview":
 		preview, err = v.Editor.Preview(v.ctx(), site, patch, "")
 	case site.ID == 0:
-		if saved, err = v.Editor.Add(v.ctx(), patch); err == nil {
-			return v.toPass(saved, "added")
+		var added service.Site
+		if added, err = v.Editor.Add(v.ctx(), patch); err == nil {
+			return toPass(v, added, "added")
 		}
 	default:
 		if _, err = v.Editor.Edit(v.ctx(), site, patch); err == nil {
-			return v.redirect("sites/%d?done=saved", site.ID)
+			return toPass(v, site, "saved")
 		}
 	}
 	f.blame(v.refusing(err), err)
-	return f.show(v, site, preview)
+	return v.show("form", view{"Site": site, "Form": f, "Preview": preview})
 }
 
-// read returns the keys that the user has changed, nil for those that are emptied, and
-// keeps what was typed for showing the form again.
-func (f *form) read(v *visit) service.Keys {
-	patch := service.Keys{}
-	for _, field := range f.fields() {
-		typed := strings.ReplaceAll(v.form(field.Key), "\r\n", "\n")
-		if field.Control == checkbox {
-			typed = strconv.FormatBool(typed != "")
-		}
-		if field.isCredential() || typed == field.Value {
-			continue
-		}
-		switch field.Value = typed; {
-		case typed == "":
-			patch[field.Key] = nil
-		case field.Control == checkbox:
-			patch[field.Key] = typed == "true"
-		case field.Control == list:
-			patch[field.Key] = splitLines(typed)
-		default:
-			patch[field.Key] = typed
-		}
-	}
-	return patch
-}
-
-func splitLines(text string) (items []string) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
-			items = append(items, line)
-		}
-	}
-	return items
-}
-
-// readCredentials adds to patch the credentials entered now or for an earlier preview,
-// and seals them for the next submission: they are never written into a page.
-func readCredentials(v *visit, f *form, patch service.Keys) (err error) {
-	entered := service.Keys{}
-	if v.form("forget") != "" {
-		entered = service.Keys{"auth": nil, "headers": nil, "proxy": nil}
-	} else if sealed := v.form("sealed"); sealed != "" {
-		data, err := v.gate.Unseal(sealed)
-		if err != nil {
-			return service.Refuse(http.StatusBadRequest, "the credentials that were entered before are lost; enter them again")
-		}
-		if entered, err = service.ParseKeys(data); err != nil {
-			return err
-		}
-	}
-	username, password := v.form(usernameField), v.request.PostForm.Get(passwordField)
-	if username != "" {
-		entered["auth"] = service.Keys{"username": config.Literal(username), "password": config.Literal(password)}
-	} else if password != "" {
-		err = service.KeyError("auth", "give the user name with the password")
-	}
-	if proxy := v.form(proxyField); proxy != "" {
-		entered["proxy"] = proxy
-	}
-	if typed := splitLines(v.form(headersField)); len(typed) > 0 {
-		headers := service.Keys{}
-		for _, line := range typed {
-			if name, value, found := strings.Cut(line, ":"); found {
-				headers[name] = config.Literal(strings.TrimSpace(value))
-			} else {
-				err = service.KeyError("headers", "write each header as a name, a colon and a value")
+// readFields returns the keys that the user has changed, nil for those that are emptied,
+// and keeps what was typed for showing the form again. Changed means from what the form
+// showed, so that saving it undoes nothing that was saved after it was opened.
+func (f *form) readFields(v *visit) (service.Keys, error) {
+	var shown map[string]string
+	_ = json.Unmarshal([]byte(v.form("shown")), &shown) // without it, the form showed what is saved now
+	patch, invalid := service.Keys{}, &config.Error{}
+	for _, g := range f.Groups {
+		for _, field := range g.Fields {
+			typed, saved := field.typed(v), field.Value
+			was, known := shown[field.Name]
+			if typed == saved || known && typed == was {
+				continue
+			}
+			field.Value = typed
+			value, err := field.Parse(typed)
+			if known && was != saved {
+				err = fmt.Errorf("this has become “%s” since you opened the form; save again to replace that", saved)
+			}
+			if err != nil {
+				invalid.Problems = append(invalid.Problems, config.Problem{Key: field.Name, Message: err.Error()})
+			}
+			if patch[field.Name] = value; typed == "" {
+				patch[field.Name] = nil
 			}
 		}
-		entered["headers"] = headers
 	}
-	for key, value := range entered {
-		f.Credentials = slices.DeleteFunc(f.Credentials, func(set string) bool { return set == key })
-		if value != nil {
-			f.Credentials = append(f.Credentials, key)
+	if invalid.Problems != nil {
+		return patch, invalid
+	}
+	return patch, nil
+}
+
+// readCredentials returns the credentials entered now or before a preview or a refusal,
+// and seals them for the next submission: they are never written into a page.
+func (f *form) readCredentials(v *visit) (entered service.Keys, err error) {
+	entered = service.Keys{}
+	if sealed := v.form("sealed"); sealed != "" {
+		data, unsealErr := v.gate.Unseal(sealed)
+		if unsealErr != nil || json.Unmarshal(data, &entered) != nil {
+			err = service.Refuse(http.StatusBadRequest, "the credentials that were entered before are lost; enter them again")
 		}
 	}
-	if slices.Sort(f.Credentials); len(entered) > 0 {
+	for _, g := range f.Groups {
+		for _, c := range g.Credentials {
+			err = cmp.Or(c.read(v, entered), err)
+		}
+	}
+	if len(entered) > 0 {
 		f.Sealed = v.gate.Seal(entered.JSON())
 	}
-	maps.Copy(patch, entered)
-	return err
+	return entered, err
+}
+
+// read adds what was typed to entered, where nil stands for a removal. An empty field changes nothing.
+func (c *credential) read(v *visit, entered service.Keys) (problem error) {
+	if slices.Contains(v.request.PostForm["forget"], c.Name) {
+		entered[c.Name] = nil
+	}
+	for _, field := range c.Fields {
+		typed := field.typed(v)
+		if typed == "" {
+			continue
+		}
+		value, err := field.Parse(typed)
+		switch {
+		case err != nil:
+			problem = service.KeyError(field.ID(), err.Error())
+		case field.Parent == "":
+			entered[c.Name] = value
+		default:
+			c.partsIn(entered)[field.Name] = value
+		}
+	}
+	value, named := entered[c.Name]
+	c.Saved, c.Entered = c.Saved && (!named || value != nil), value != nil
+	return problem
+}
+
+// partsIn returns the parts that have been entered. After a removal, no saved part stays.
+func (c *credential) partsIn(entered service.Keys) service.Keys {
+	if entered.Parts(c.Name) == nil {
+		parts := service.Keys{}
+		if _, removed := entered[c.Name]; removed {
+			for _, part := range c.Parts {
+				parts[part.Name] = nil
+			}
+		}
+		entered[c.Name] = parts
+	}
+	return entered.Parts(c.Name)
 }
 
 // blame puts each problem beside the field that has it.
@@ -192,17 +178,27 @@ func (f *form) blame(v *visit, err error) {
 	if !ok {
 		return
 	}
-	fields, elsewhere := f.fields(), []string{}
+	var elsewhere []string
 	for _, problem := range invalid.Problems {
-		key := strings.FieldsFunc(problem.Key+" -", func(r rune) bool { return strings.ContainsRune(" :.[", r) })[0]
-		if key == "auth" {
-			key = usernameField
-		}
-		if i := slices.IndexFunc(fields, func(field *field) bool { return field.Key == key }); i >= 0 {
-			fields[i].Problem = strings.TrimSpace(fields[i].Problem + " " + sentence(problem.Message))
+		if field := f.fieldOf(problem.Key); field != nil {
+			field.Problem = strings.TrimSpace(field.Problem + " " + sentence(problem.Message))
 		} else {
 			elsewhere = append(elsewhere, problem.String())
 		}
 	}
 	v.Problem = cmp.Or(strings.Join(elsewhere, "; "), "nothing was saved; see the marked fields")
+}
+
+// fieldOf returns the input for a problem's key, such as "depth" or "login: url", or nil.
+func (f *form) fieldOf(key string) (found *field) {
+	path := append(strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune(" :.[", r) }), "", "")
+	for _, g := range f.Groups {
+		for _, field := range g.inputs() {
+			isPart := field.Parent != "" && field.Parent == path[0]
+			if field.ID() == path[0] || isPart && (found == nil || field.Name == path[1]) {
+				found = field
+			}
+		}
+	}
+	return found
 }

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/service"
 )
 
 func siteRoutes(r router) {
-	r.guarded("GET /sites", sitesPage)
 	r.guarded("GET /sites/new", func(v *visit) error { return siteForm(v, service.Site{}) })
 	r.guarded("POST /sites/new", func(v *visit) error { return submitSite(v, service.Site{}) })
 	r.guarded("GET /sites/{site}", ofSite(sitePage))
@@ -26,14 +26,6 @@ func siteRoutes(r router) {
 	r.guarded("POST /sites/{site}/preview", ofSite(previewSite)) // not GET, as it makes a request to the site
 }
 
-func sitesPage(v *visit) error {
-	sites, err := v.Sites.List(v.ctx(), v.Query)
-	if err != nil {
-		return err
-	}
-	return v.show("sites", view{"Sites": sites})
-}
-
 func sitePage(v *visit, site service.Site) error {
 	report, err := v.Sites.Report(v.ctx(), site)
 	if err != nil {
@@ -43,51 +35,26 @@ func sitePage(v *visit, site service.Site) error {
 	if err != nil {
 		return err
 	}
-	// Someone who has just asked for a pass is waiting to see how it went. A long one
-	// does not go on reloading the page under its reader.
-	if asked, err := time.Parse(time.RFC3339, v.Query.Get("asked")); err == nil && site.Checking && time.Since(asked) < time.Minute {
+	// Someone who has just asked for a pass is waiting to see how it went. A long one does
+	// not go on reloading the page under its reader, unless there is nothing to read yet.
+	asked, _ := time.Parse(time.RFC3339, v.Query.Get("asked"))
+	if site.Checking && time.Since(asked) < time.Minute {
 		v.writer.Header().Set("Refresh", "2")
+	} else if site.Health == catalog.Waiting {
+		v.writer.Header().Set("Refresh", "10")
 	}
 	done, left := v.Monitor.Progress(site.ID)
 	settings := maps.Clone(report.Settings)
-	maps.DeleteFunc(settings, func(_ string, value any) bool { return lines(value) == "" })
+	maps.DeleteFunc(settings, func(key string, value any) bool { return typedForm(key, value) == "" })
 	return v.show("site", view{
 		"Site": site, "Report": report, "Settings": settings, "Chart": chartOf(report.Activity), "Changes": changes,
 		"Done": done, "Known": done + left, "Feed": feedLink(v, url.Values{"site": {site.Name}}),
 	})
 }
 
-// toPass leads to the page of a site whose pass is about to begin.
-func (v *visit) toPass(site service.Site, done string) error {
+// toPass leads to the page of a site whose pass may be about to begin.
+func toPass(v *visit, site service.Site, done string) error {
 	return v.redirect("sites/%d?%s", site.ID, url.Values{"done": {done}, "asked": {time.Now().UTC().Format(time.RFC3339)}}.Encode())
-}
-
-// chart is a bar for each day, in a box that is 10 units a day wide and 100 high.
-type chart struct {
-	Bars               []bar
-	Width, Total, Peak int
-	Start              string
-}
-
-type bar struct {
-	service.Day
-	Label        string
-	X, Y, Height int
-}
-
-func chartOf(days []service.Day) chart {
-	c := chart{Width: 10 * len(days), Peak: slices.MaxFunc(days, func(a, b service.Day) int { return a.Changes - b.Changes }).Changes}
-	for i, day := range days {
-		height := 2
-		if day.Changes > 0 {
-			height = max(100*day.Changes/c.Peak, 5)
-		}
-		date, _ := time.Parse(time.DateOnly, day.Date) // the backend wrote it
-		c.Bars = append(c.Bars, bar{day, date.Format("2 Jan"), 10 * i, 100 - height, height})
-		c.Total += day.Changes
-	}
-	c.Start = c.Bars[0].Label
-	return c
 }
 
 func sitePages(v *visit, site service.Site) error {
@@ -119,11 +86,11 @@ func checkSite(v *visit, site service.Site) error {
 	if err := v.Editor.CheckNow(v.ctx(), site); err != nil {
 		return err
 	}
-	return v.toPass(site, "asked")
+	return toPass(v, site, "asked")
 }
 
 func pauseSite(v *visit, site service.Site) error {
-	if _, err := v.Editor.Edit(v.ctx(), site, service.Keys{"paused": v.form("paused") == "true"}); err != nil {
+	if err := v.Editor.Pause(v.ctx(), v.form("paused") == "true", site); err != nil {
 		return err
 	}
 	return v.redirect("sites/%d", site.ID)
@@ -138,7 +105,7 @@ func deleteForm(v *visit, site service.Site) error {
 	if err := site.RequireEditable(); err != nil {
 		return err
 	}
-	return v.show("delete", view{"Site": site})
+	return v.show("delete", view{"Sites": []service.Site{site}})
 }
 
 func deleteSite(v *visit, site service.Site) error {

@@ -87,12 +87,15 @@ func (v *visit) In(sections ...string) bool {
 
 // Done confirms the action that redirected here. The parameter only chooses the words.
 func (v *visit) Done() string {
+	if done := doneToSites(v.Query.Get("done")); done != "" {
+		return done
+	}
 	return map[string]string{
 		"added":   "The site is added. Its first pass is the baseline; what changes after that is news.",
 		"back":    "You are subscribed again.",
 		"heeded":  "That part is compared again.",
-		"saved":   "Saved.",
 		"deleted": "The site and its history are deleted.",
+		"saved":   "Saved.",
 		"removed": "The subscription is removed.",
 		"resent":  "The digest will be sent again in a moment.",
 	}[v.Query.Get("done")]

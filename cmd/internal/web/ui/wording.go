@@ -42,7 +42,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 		"prose":      prose,
 		"sentence":   func(message string) template.HTML { return prose(sentence(message)) },
 		"capitalize": func(word any) string { return Capitalize(fmt.Sprint(word)) },
-		"lines":      lines,
+		"typed":      typedForm,
 		"asset":      asset,
 		"headline":   Headline,
 		"brief":      brief,
@@ -50,6 +50,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 		"marks":      marks,
 		"kinds":      store.Kinds,
 		"states":     service.PageStates,
+		"list":       func(items ...string) []string { return items },
 		"pack":       pack,
 	}
 }
@@ -112,25 +113,6 @@ var backquoted = phrase.Pattern("`([^`]+)`")
 // prose shows a message with what it has in backquotes as code.
 func prose(message string) template.HTML {
 	return template.HTML(backquoted().ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
-}
-
-// lines returns a key's value as a form shows it: a list has an item a line.
-func lines(value any) string {
-	switch value := value.(type) {
-	case nil:
-		return ""
-	case []string:
-		return strings.Join(value, "\n")
-	case []any:
-		items := make([]string, len(value))
-		for i, item := range value {
-			items[i] = lines(item)
-		}
-		return strings.Join(items, "\n")
-	case float64:
-		return humanize.Ftoa(value)
-	}
-	return fmt.Sprint(value)
 }
 
 // pack makes one argument for a template of names and values.

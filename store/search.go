@@ -2,12 +2,13 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 )
 
 // searchable is the condition on pages p that belong in the search index.
-const searchable = `p.role = 0 AND p.version > 0 AND p.state IN ('watched', 'failing')`
+const searchable = `p.role = 0 AND p.version > 0 AND p.state IN ('watched', 'failing') AND NOT p.noindex`
 
 // SearchMark says how far a site had come, and under which settings it was read.
 type SearchMark struct {
@@ -57,95 +58,117 @@ func (s *Store) UnindexedPages(ctx context.Context, marks []SearchMark) ([]int64
 		) SELECT id FROM unequal WHERE id IS NOT NULL ORDER BY id`, siteIDs, rules)
 }
 
-// SearchEntry is a page as the index takes it. The four lists of words, in falling weight,
-// must stay under 500 KB together, or PostgreSQL may refuse them.
+// SearchEntry is a page as the index holds it.
 type SearchEntry struct {
 	PageID  int64
 	Version int32
 	Rules   int64
 
-	Title, Headings, Labels, Body string
-
-	Pairs []int32 // as words.Pairs gives them
-	Text  string  // as written, for snippets
+	Terms    []int32 // distinct, ascending
+	Weights  []byte  // one for each term
+	Sequence []byte  // holds the Sequence of each SearchPhrase that the page has
+	Text     string  // for snippets; may be left out
 }
 
 // SaveSearchEntries adds or replaces entries. Those of a site deleted meanwhile are left out.
 func (s *Store) SaveSearchEntries(ctx context.Context, entries []SearchEntry) error {
 	var batch pgx.Batch
 	// Entries lost in a crash are built again: their mark is committed after them.
-	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
+	// GIN merges its pending list in pieces of work_mem, and large pieces cost far less.
+	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true), set_config('work_mem', '64MB', true)`)
 	for _, e := range entries {
-		batch.Queue(`INSERT INTO search_entries
-			SELECT $1, id, $3, $4, strip(title), strip(title || headings), title || headings || labels || body, coalesce($10, '{}'::integer[]), $9
-			FROM sites, setweight(to_tsvector('words', $5), 'A') title, setweight(to_tsvector('words', $6), 'B') headings,
-				setweight(to_tsvector('words', $7), 'C') labels, to_tsvector('words', $8) body
-			WHERE id = $2
-			ON CONFLICT (page_id) DO UPDATE SET (version, rules, title, summary, words, pairs, text) =
-				(excluded.version, excluded.rules, excluded.title, excluded.summary, excluded.words, excluded.pairs, excluded.text)`,
-			e.PageID, SiteOf(e.PageID), e.Version, e.Rules, e.Title, e.Headings, e.Labels, e.Body, compress([]byte(e.Text)), e.Pairs)
+		var text []byte
+		if e.Text != "" {
+			text = compress([]byte(e.Text))
+		}
+		batch.Queue(`INSERT INTO search_entries SELECT $1, id, $3, $4, $5, $6, $7, $8 FROM sites WHERE id = $2
+			ON CONFLICT (page_id) DO UPDATE SET (rules, version, terms, weights, sequence, text) = ($3, $4, $5, $6, $7, $8)`,
+			e.PageID, SiteOf(e.PageID), e.Rules, e.Version, e.Terms, e.Weights, e.Sequence, text)
 	}
 	return s.pool.SendBatch(ctx, &batch).Close()
 }
 
+// MergeSearchIndex moves new entries from GIN's pending list, which every search reads whole, into its tree.
+func (s *Store) MergeSearchIndex(ctx context.Context) error {
+	_, err := s.pool.Exec(ctx, `SELECT gin_clean_pending_list('search_by_terms')`)
+	return err
+}
+
 // searchCandidates is how many pages are ranked of those that match by title, of those
 // that match by title or headings, and of those that match at all. Ranking reads a page's
-// whole vector, so ranking every page that holds a common word would take seconds.
+// whole entry, so ranking every page that holds a common word would take seconds.
 const searchCandidates = 1000
 
-// SearchQuery asks for current pages. Both queries are in to_tsquery's syntax.
+// SearchPhrase is a word, or words that follow one another.
+type SearchPhrase struct {
+	Terms    []int32
+	Sequence []byte
+}
+
+// SearchQuery asks for current pages.
 type SearchQuery struct {
-	Match         string  // what a page must match
-	Words         string  // the words that it must hold, in any order
-	Pairs         []int32 // that every page which matches has
-	SiteIDs       []int64 // nil is every site
-	Offset, Limit int
+	// A page must have all of Terms. It ranks high if it has all of HeadingTerms, and highest with TitleTerms.
+	Terms, HeadingTerms, TitleTerms []int32
+
+	Wanted, Unwanted []SearchPhrase
+	SiteIDs          []int64 // nil is every site
+	Offset, Limit    int
 }
 
 // SearchHit is a page that matched.
 type SearchHit struct {
-	PageID int64
-	Site   string
-	URL    string
-	Title  string
-	Text   string
+	PageID  int64
+	Version int32 // as indexed
+	Site    string
+	Text    string // if its entry has it
 }
 
-// Search returns the best pages first, and the stems of the words that were looked for.
-func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, stems []string, err error) {
-	var batch pgx.Batch
-	// Given a LIMIT, the planner would bet on meeting matches early and read every vector.
-	// Which index is best depends on the words and the sites, so no plan is kept.
-	batch.Queue(`SELECT tsvector_to_array(to_tsvector('words', $1)),
-		set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`, q.Words).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&stems, nil, nil) })
-	candidates := func(condition string) string {
-		return `(SELECT page_id FROM search_entries WHERE ` + condition + `
-			AND ($3::bigint[] IS NULL OR site_id = ANY ($3)) AND ($7::integer[] IS NULL OR pairs @> $7) LIMIT $4)`
+// Search returns the best pages first.
+func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, err error) {
+	args := []any{q.Terms, q.HeadingTerms, q.TitleTerms, q.SiteIDs, searchCandidates, q.Offset, q.Limit}
+	param := func(value any) string {
+		args = append(args, value)
+		return fmt.Sprint("$", len(args))
 	}
-	batch.Queue(`SELECT p.id, s.name, p.url, p.title, e.text FROM (
-			SELECT page_id, ts_rank('{0.02, 0.15, 0.35, 1}', words, to_tsquery('words', replace($2, '&', '|')), 1) AS rank,
-				title @@ to_tsquery('words', $2) AS titled
-			FROM search_entries WHERE page_id = ANY (ARRAY(`+
-		candidates(`title @@ to_tsquery('words', $2)`)+` UNION `+
-		candidates(`summary @@ to_tsquery('words', $2)`)+` UNION `+
-		candidates(`words @@ to_tsquery('words', $1)`)+`))
-			AND ($1 = $2 OR ts_match_vq(words, to_tsquery('words', $1)))
-			AND (SELECT `+searchable+` FROM pages p WHERE p.id = page_id)
-			ORDER BY titled DESC, rank DESC, page_id OFFSET $5 LIMIT $6
-		) best JOIN search_entries e USING (page_id) JOIN pages p ON p.id = page_id JOIN sites s ON s.id = e.site_id
-		ORDER BY titled DESC, rank DESC, page_id`, q.Match, q.Words, q.SiteIDs, searchCandidates, q.Offset, q.Limit, q.Pairs).
+	filter := `($4::bigint[] IS NULL OR site_id = ANY ($4))`
+	for _, phrase := range q.Wanted {
+		if len(phrase.Terms) > 1 {
+			filter += ` AND position(` + param(phrase.Sequence) + `::bytea IN sequence) > 0`
+		}
+	}
+	for _, phrase := range q.Unwanted {
+		filter += ` AND NOT (terms @> ` + param(phrase.Terms) +
+			` AND position(` + param(phrase.Sequence) + `::bytea IN sequence) > 0)`
+	}
+	candidates := func(terms string) string {
+		return `(SELECT page_id FROM search_entries WHERE terms @> ` + terms + ` AND ` + filter + ` LIMIT $5)`
+	}
+
+	var batch pgx.Batch
+	// Given a LIMIT, the planner would bet on meeting matches early and read every entry.
+	// Which index is best depends on the words and the sites, so no plan is kept.
+	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`)
+	// width_bucket is a binary search for a term's place.
+	batch.Queue(`SELECT page_id, e.version, s.name, e.text FROM (
+			SELECT page_id, terms @> $3 AS titled,
+				(SELECT sum(get_byte(weights, width_bucket(term, terms) - 1)) FROM unnest($1::integer[]) term) AS rank
+			FROM search_entries
+			WHERE page_id = ANY (ARRAY(`+candidates("$3")+` UNION `+candidates("$2")+` UNION `+candidates("$1")+`))
+				AND (SELECT `+searchable+` FROM pages p WHERE p.id = page_id)
+			ORDER BY titled DESC, rank DESC, page_id OFFSET $6 LIMIT $7
+		) best JOIN search_entries e USING (page_id) JOIN sites s ON s.id = e.site_id
+		ORDER BY titled DESC, rank DESC, page_id`, args...).
 		Query(func(rows pgx.Rows) (err error) {
 			hits, err = pgx.CollectRows(rows, scanSearchHit)
 			return err
 		})
 	err = s.pool.SendBatch(ctx, &batch).Close()
-	return hits, stems, err
+	return hits, err
 }
 
 func scanSearchHit(row pgx.CollectableRow) (hit SearchHit, err error) {
 	var text []byte
-	if err = row.Scan(&hit.PageID, &hit.Site, &hit.URL, &hit.Title, &text); err == nil {
+	if err = row.Scan(&hit.PageID, &hit.Version, &hit.Site, &text); err == nil && text != nil {
 		text, err = decompress(text, nil)
 	}
 	hit.Text = string(text)

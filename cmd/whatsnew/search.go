@@ -23,7 +23,8 @@ type searchCommand struct {
 }
 
 func (*searchCommand) Help() string {
-	return `Titles count most, then headings, descriptions and keywords, then alt text. Pages that the daemon has not indexed yet are indexed first.
+	return `Titles count most, then headings, descriptions and keywords, then alt text.
+Pages that the daemon has not indexed yet are indexed first.
 
 Examples:
 
@@ -55,10 +56,14 @@ func (c *searchCommand) Run(a *app) error {
 		}
 		sites = slices.DeleteFunc(sites, func(site *monitor.Site) bool { return !slices.Contains(only, site.ID) })
 	}
-	if err := a.index(sites); err != nil {
+	index := &search.Index{
+		Store: a.store, Monitor: a.monitor(), Catalog: a.catalog,
+		Workers: min(runtime.GOMAXPROCS(0), 8), Progress: indexingBar(),
+	}
+	if err := index.Update(a.ctx, sites); err != nil {
 		return err
 	}
-	hits, err := search.Find(a.ctx, a.store, query, only, 0, c.Limit)
+	hits, err := index.Find(a.ctx, query, only, 0, c.Limit)
 	switch {
 	case err != nil:
 		return err
@@ -76,20 +81,19 @@ func (c *searchCommand) Run(a *app) error {
 	return nil
 }
 
-// index brings the sites' search entries up to date, with a progress bar.
-func (a *app) index(sites []*monitor.Site) error {
+// indexingBar returns a Progress function for the index, whose bar appears at the first call.
+func indexingBar() func(batch, total int) {
 	var (
 		bar  *progressbar.ProgressBar
 		once sync.Once
 	)
-	index := search.Index{Store: a.store, Monitor: a.monitor(), Workers: min(runtime.GOMAXPROCS(0), 8), Progress: func(batch, total int) {
+	return func(batch, total int) {
 		once.Do(func() {
 			bar = newBar("Indexing")
 			bar.ChangeMax(total)
 		})
 		_ = bar.Add(batch) // it fails only if the terminal has gone
-	}}
-	return index.Update(a.ctx, sites)
+	}
 }
 
 func (a *app) printHit(hit search.Hit) {

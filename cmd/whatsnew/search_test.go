@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"whatsnew/cmd/internal/rig"
+	"whatsnew/store/storetest"
 )
 
 func TestSearch(t *testing.T) {
@@ -47,6 +49,8 @@ func TestSearch(t *testing.T) {
 	finds("/body", `"came to the cafe"`)
 	finds("", `"to the came"`)
 	finds("/alt", "heron -birds -grey")
+	finds("/body", `grey -"heron grey"`)
+	finds("", `grey -"grey heron"`)
 	if out := app.OK("search", "grey"); !strings.Contains(out, "Diary\n"+site.URL+"/body\n   A grey heron came to the café.") {
 		t.Errorf("search prints %q", out)
 	}
@@ -58,6 +62,31 @@ func TestSearch(t *testing.T) {
 	keys["ignore"] = "#day"
 	finds("/heading /meta", "heron")
 	finds("/alt", "egret")
+
+	storetest.Exec(t, app.Database(), `TRUNCATE search_entries, search_marks`) // as a restore leaves them
+	storetest.Exec(t, app.Database(), `UPDATE pages SET noindex = true WHERE url LIKE '%/meta'`)
+	finds("/heading", "heron")
+}
+
+func TestSearchReachesTheEndOfLongPages(t *testing.T) {
+	t.Parallel()
+	app, site := rig.New(t), rig.NewSite(t)
+	var parts, prose strings.Builder
+	for n := range 16_000 {
+		fmt.Fprintf(&parts, "<li>Part AB-%d is in stock", n)
+		fmt.Fprintf(&prose, "<p>京の東で会議 %d", n)
+	}
+	site.File("/parts", "text/html; charset=utf-8", "<title>Parts</title><ul>"+parts.String())
+	site.File("/prose", "text/html; charset=utf-8", "<title>記録</title>"+prose.String()+"<p>明日は東京で会議を開きます。")
+	site.Page("/", "Home", rig.Link("/parts"), rig.Link("/prose"), "AB is not 15900, and 京 is not 東.")
+	app.Watch(site.URL + "/")
+	app.Check()
+	for typed, want := range map[string]string{"ab-15900": "Part AB-15900 is", "東京": "明日は東京で"} {
+		var hits []struct{ Snippet string }
+		if app.JSON(&hits, "search", typed); len(hits) != 1 || !strings.Contains(hits[0].Snippet, want) {
+			t.Errorf("%s finds %q", typed, hits)
+		}
+	}
 }
 
 func TestDaemonIndexesAndTakesThePrintedToken(t *testing.T) {

@@ -2,14 +2,16 @@ package words
 
 import (
 	"encoding/json"
+	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 )
 
-// A snippet shows this many words, a few of them before the first match.
+// A snippet is about this many bytes long, a few of them before the first match.
 const (
-	snippetWords = 36
-	leadingWords = 8
+	snippetBytes = 200
+	leadingBytes = 45
 )
 
 // Part is a run of a snippet's text.
@@ -18,7 +20,7 @@ type Part struct {
 	Match bool
 }
 
-// Snippet is an excerpt with the words that matched told from the rest.
+// Snippet is an excerpt with the words that matched marked.
 type Snippet []Part
 
 // String returns the excerpt as plain text.
@@ -33,99 +35,84 @@ func (s Snippet) String() string {
 // MarshalJSON gives the plain text.
 func (s Snippet) MarshalJSON() ([]byte, error) { return json.Marshal(s.String()) }
 
-// Snippet returns the first stretch of text that shows the most of the query's words, or
-// the opening if none is there. stems are those words as the index holds them.
-func (q Query) Snippet(text string, stems []string) Snippet {
-	var (
-		window, best []located
-		bestCount    int
-		seen         int
-	)
-	consider := func() {
-		if count := distinctMatches(window); best == nil || count > bestCount {
-			best, bestCount = slices.Clone(window), count
-		}
-	}
-	for w := range split(text) {
-		if seen++; len(window) == snippetWords {
-			window = window[1:]
-		}
-		window = append(window, located{w, q.matches(w.folded, stems)})
-		if seen == snippetWords || seen > snippetWords && window[leadingWords].match != "" {
-			consider()
-			if bestCount >= len(stems) && !slices.ContainsFunc(window[snippetWords-leadingWords:], located.isMatch) {
-				break
-			}
-		}
-	}
-	consider()
-	return excerpt(text, best)
-}
-
-// located is a word of the text, with the stem or query word that it matches, if any.
-type located struct {
-	word
-	match string
-}
-
-func (l located) isMatch() bool { return l.match != "" }
-
-func distinctMatches(window []located) int {
-	var found []string
-	for _, w := range window {
-		if w.isMatch() && !slices.Contains(found, w.match) {
-			found = append(found, w.match)
-		}
-	}
-	return len(found)
-}
-
-// matches guesses which stem a word has: a stem is nearly always its word's beginning.
-func (q Query) matches(folded string, stems []string) string {
-	const longestEnding = 5
-	for _, stem := range stems {
-		ending, begins := strings.CutPrefix(folded, stem)
-		if begins && (ending == "" || len(stem) > 2 && len(ending) <= min(longestEnding, len(stem))) {
-			return stem
-		}
-		if root, ok := strings.CutSuffix(stem, "i"); ok && folded == root+"y" {
-			return stem
-		}
-	}
-	if slices.Contains(q.words, folded) {
-		return folded
+// FirstMatch returns the first marked words, or "".
+func (s Snippet) FirstMatch() string {
+	if i := slices.IndexFunc(s, func(p Part) bool { return p.Match }); i >= 0 {
+		return s[i].Text
 	}
 	return ""
 }
 
-func excerpt(text string, window []located) (snippet Snippet) {
-	if len(window) == 0 {
+// match is a place where a text has one of the wanted phrases.
+type match struct{ phrase, start, end int }
+
+// Snippet returns the first stretch of text that shows the most of the wanted words and
+// phrases, or the opening if none is there.
+func (q Query) Snippet(text string) Snippet {
+	words := slices.Collect(split(text))
+	if len(words) == 0 {
 		return nil
 	}
-	at, plain := window[0].start, ""
-	if at > 0 {
-		plain = "…"
+	matches := q.matches(words)
+	from, to := 0, snippetBytes
+	if matches = bestMatches(matches); len(matches) > 0 {
+		last := matches[len(matches)-1]
+		from = min(matches[0].start-leadingBytes, len(text)-snippetBytes)
+		to = max(last.end, max(from, 0)+snippetBytes)
 	}
-	for _, w := range window {
-		plain += gap(text[at:w.start])
-		if at = w.end; w.isMatch() {
-			snippet, plain = append(snippet, Part{plain, false}, Part{text[w.start:w.end], true}), ""
-		} else {
-			plain += text[w.start:w.end]
-		}
-	}
-	if rest := text[at:]; len(rest) <= 2 {
-		plain += rest
-	} else {
-		plain += "…"
-	}
-	return append(snippet, Part{plain, false})
+	first := sort.Search(len(words)-1, func(i int) bool { return words[i].start >= from })
+	end := sort.Search(len(words), func(i int) bool { return words[i].end > to })
+	return excerpt(text, words[first].start, words[max(end-1, first)].end, matches)
 }
 
-// gap shortens what stands between two words, which may be a whole line of dashes or data.
-func gap(between string) string {
-	if len(between) > 24 {
-		return " … "
+// matches returns the places of the wanted phrases, in order.
+func (q Query) matches(words []word) (found []match) {
+	for i, w := range words {
+		for n, phrase := range q.Wanted {
+			if phrase[0] != w.term || i+len(phrase) > len(words) {
+				continue
+			}
+			run := words[i : i+len(phrase)]
+			if slices.EqualFunc(run, phrase, func(w word, t Term) bool { return w.term == t }) {
+				found = append(found, match{n, w.start, run[len(run)-1].end})
+			}
+		}
 	}
-	return between
+	return found
+}
+
+// bestMatches returns the first run of matches that fits in a snippet and has the most different phrases.
+func bestMatches(matches []match) (best []match) {
+	most := 0
+	for i, first := range matches {
+		var phrases uint64 // a bit for each
+		end := i
+		for ; end < len(matches) && matches[end].start < first.start+snippetBytes-leadingBytes; end++ {
+			phrases |= 1 << matches[end].phrase
+		}
+		if count := bits.OnesCount64(phrases); count > most {
+			best, most = matches[i:end], count
+		}
+	}
+	return best
+}
+
+// excerpt returns text[from:to] with the matches marked, and an ellipsis where it is cut.
+func excerpt(text string, from, to int, matches []match) (snippet Snippet) {
+	const punctuation = 6 // bytes, which are shown at either end of the text
+	opening, closing := "…", "…"
+	if from <= punctuation {
+		opening = text[:from]
+	}
+	for _, m := range matches {
+		if m.end > from { // phrases may overlap
+			start := max(m.start, from)
+			snippet = append(snippet, Part{opening + text[from:start], false}, Part{text[start:m.end], true})
+			from, opening = m.end, ""
+		}
+	}
+	if to = max(to, from); len(text)-to <= punctuation {
+		closing = text[to:]
+	}
+	return append(snippet, Part{opening + text[from:to] + closing, false})
 }

@@ -55,7 +55,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		Log: d.Log, CacheDir: d.CacheDir, Chromium: cfg.Chromium, Finished: d.logPass,
 	})
 	defer d.monitor.Close()
-	d.index = &search.Index{Store: d.Store, Monitor: d.monitor}
+	d.index = &search.Index{Store: d.Store, Monitor: d.monitor, Catalog: d.catalog}
 	d.notifier = notify.New(d.Store, cfg.Notify, d.Log)
 	defer d.notifier.Close()
 	if err := d.notifier.Register(ctx, d.catalog.IDs()); err != nil {

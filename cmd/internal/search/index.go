@@ -3,10 +3,9 @@ package search
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
@@ -14,24 +13,22 @@ import (
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/monitor"
-	"whatsnew/monitor/extract"
-	"whatsnew/monitor/words"
 	"whatsnew/store"
 )
 
 const (
 	batchSize = 50
 
-	// Bytes of words by weight. Their sum is what store.SearchEntry allows.
-	maxTitle, maxHeadings, maxLabels, maxBody = 2_000, 40_000, 40_000, 400_000
-
-	maxText = 256 << 10 // kept for snippets
+	// Merging new entries speeds searches up, and costs least in bulk. It is done once in so many
+	// pages, by chance, as several processes index and none knows the count.
+	mergeEvery = 500
 )
 
 // Index brings the search index up to date with the stored pages.
 type Index struct {
 	Store   *store.Store
 	Monitor *monitor.Monitor
+	Catalog *catalog.Catalog
 	Workers int
 
 	// Progress, if set, hears after each batch how many pages were in it and how many
@@ -93,13 +90,15 @@ func (x *Index) Update(ctx context.Context, sites []*monitor.Site) error {
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	return x.Store.SaveSearchMarks(ctx, marks)
+	if err := x.Store.SaveSearchMarks(ctx, marks); err != nil || len(pageIDs) <= rand.N(mergeEvery) {
+		return err
+	}
+	return x.Store.MergeSearchIndex(ctx)
 }
 
 // rulesHash differs whenever a site's settings would read its pages differently.
 func rulesHash(site *monitor.Site) int64 {
-	e := site.Extract
-	return int64(xxhash.Sum64(fmt.Appendf(nil, "%q%q%q%q%t", e.Select, e.Ignore, e.IgnoreText, e.JQ, e.Strict)))
+	return int64(xxhash.Sum64(fmt.Appendf(nil, "%#v", site.Extract)))
 }
 
 func (x *Index) add(ctx context.Context, sites map[int64]*monitor.Site, pageIDs []int64) error {
@@ -107,65 +106,24 @@ func (x *Index) add(ctx context.Context, sites map[int64]*monitor.Site, pageIDs 
 	if err != nil {
 		return err
 	}
+	// In one order, or two processes that index the same pages could deadlock.
+	slices.SortFunc(pages, func(a, b *store.Page) int { return cmp.Compare(a.ID, b.ID) })
 	entries := make([]store.SearchEntry, 0, len(pages))
 	for _, page := range pages {
 		site := sites[store.SiteOf(page.ID)]
-		doc, err := x.Monitor.Document(ctx, site, page, page.Version)
-		switch {
-		case errors.Is(err, store.ErrNotFound): // deleted meanwhile
-			continue
-		case errors.Is(err, monitor.ErrUnreadable): // it can still be found by its title
-			doc = &extract.Document{}
-		case err != nil:
+		text, err := readPage(ctx, x.Monitor, site, page, page.Version)
+		if err != nil {
 			return fmt.Errorf("indexing %s: %w", page.URL, err)
 		}
-		entry := entryOf(cmp.Or(doc.Title, page.Title), doc)
-		entry.PageID, entry.Version, entry.Rules = page.ID, page.Version, rulesHash(site)
+		terms := text.Entry()
+		entry := store.SearchEntry{
+			PageID: page.ID, Version: page.Version, Rules: rulesHash(site),
+			Terms: terms.Terms, Weights: terms.Weights, Sequence: terms.Sequence,
+		}
+		if isSlowToRead(page) {
+			entry.Text = text.forSnippets()
+		}
 		entries = append(entries, entry)
 	}
 	return x.Store.SaveSearchEntries(ctx, entries)
-}
-
-// entryOf sorts a page's words by weight. Surroundings are left out: a word in the menu
-// would match every page of the site.
-func entryOf(title string, doc *extract.Document) store.SearchEntry {
-	var headings, all []string
-	if doc.Note == "" { // or else its text is a hash
-		for _, block := range doc.Content() {
-			if block.IsHeading {
-				headings = append(headings, block.Text)
-			}
-			if len(all) > 0 || block.Text != title {
-				all = append(all, block.Text)
-			}
-		}
-	}
-	body, alts := runOn(all...), runOn(doc.Alts...)
-	text := runOn(body, doc.Description, alts)
-	entry := store.SearchEntry{
-		Title:    words.List(title, maxTitle),
-		Headings: words.List(strings.Join(append([]string{doc.Description, doc.Keywords}, headings...), " "), maxHeadings),
-		Labels:   words.List(alts, maxLabels),
-		Body:     words.List(body, maxBody),
-		Text:     strings.ToValidUTF8(text[:min(len(text), maxText)], ""),
-	}
-	entry.Pairs = words.Pairs(entry.Title, entry.Headings, entry.Labels, entry.Body)
-	return entry
-}
-
-// runOn joins blocks into one line, in which a reader can still tell them apart.
-func runOn(blocks ...string) string {
-	var line strings.Builder
-	separator := ""
-	for _, block := range blocks {
-		if block == "" {
-			continue
-		}
-		line.WriteString(separator)
-		line.WriteString(block)
-		if separator = " · "; strings.ContainsAny(block[len(block)-1:], ".!?:") {
-			separator = " "
-		}
-	}
-	return line.String()
 }

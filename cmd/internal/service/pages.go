@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"whatsnew/cmd/internal/catalog"
+	"whatsnew/cmd/internal/search"
 	"whatsnew/monitor"
 	"whatsnew/store"
 )
@@ -16,6 +17,7 @@ import (
 type Pages struct {
 	store   *store.Store
 	monitor *monitor.Monitor
+	index   *search.Index
 	sites   *Sites
 }
 

@@ -30,6 +30,6 @@ func (ps *Pages) Search(ctx context.Context, query url.Values) (List[search.Hit]
 	if err != nil {
 		return List[search.Hit]{}, err
 	}
-	hits, err := search.Find(ctx, ps.store, wanted, siteIDs, offset, limit+1)
+	hits, err := ps.index.Find(ctx, wanted, siteIDs, offset, limit+1)
 	return cut(hits, limit, func(search.Hit) string { return decimal(offset + limit) }), err
 }

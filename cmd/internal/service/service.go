@@ -49,7 +49,7 @@ func New(p Parts) *Service {
 		Sites:      sites,
 		Editor:     &Editor{p.Store, p.Catalog, p.Monitor, sites},
 		Changes:    &Changes{p.Store, sites},
-		Pages:      &Pages{p.Store, p.Monitor, sites},
+		Pages:      &Pages{p.Store, p.Monitor, p.Index, sites},
 		History:    &History{p.Store, p.Monitor, sites},
 		Deliveries: newDeliveries(p),
 	}

@@ -82,7 +82,10 @@ func (f *fixture) fillLarge(site *rig.Site) {
 	var entries []store.SearchEntry
 	for _, id := range storetest.Value[[]int64](f.t, f.database, `SELECT array_agg(id ORDER BY id) FROM pages`) {
 		body := text.words(400)
-		entries = append(entries, store.SearchEntry{PageID: id, Version: 1, Title: text.words(6), Headings: text.words(20), Body: body, Text: body, Pairs: words.Pairs(body)})
+		e := words.Page{Title: text.words(6), Headings: text.words(20), Body: body}.Entry()
+		entries = append(entries, store.SearchEntry{
+			PageID: id, Version: 1, Terms: e.Terms, Weights: e.Weights, Sequence: e.Sequence, Text: body,
+		})
 		if len(entries) == 500 {
 			f.must(f.Store.SaveSearchEntries(f.t.Context(), entries))
 			entries = nil

@@ -370,7 +370,7 @@ components:
     Hit:
       type: object
       required: [url, title, snippet, site, page_id]
-      properties: {url: *string, title: *string, snippet: *string, site: *string, page_id: *int64}
+      properties: {url: *string, title: *string, snippet: *string, site: *string, page_id: *int64, version: {type: integer}}
     Keys:
       type: object
       description: >-

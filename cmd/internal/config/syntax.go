@@ -93,8 +93,6 @@ func (r *reader) checkCharacters() bool {
 			r.failAt(i+1, "the line is indented with a special space (%U), as text copied from a web page can be; use ordinary spaces", first)
 		case afterKey > unicode.MaxASCII && unicode.IsSpace(afterKey) && isVariableName(key):
 			r.failAt(i+1, "a special space (%U) follows %q, as in text copied from a web page; use an ordinary space", afterKey, key+":")
-		case strings.HasPrefix(line, "```"):
-			r.failAt(i+1, "the ``` is Markdown, copied with an example; remove the line")
 		default:
 			continue
 		}
@@ -134,23 +132,25 @@ func (r *reader) explainSyntax(err error) {
 			}
 		}
 	}
-	r.failAt(r.firstBadLine(line, err), "this is not valid YAML (%s); check the indentation and the quotes here", cause)
+	if strings.HasPrefix(cause, "did not find expected") {
+		line = r.lineWhereParsingStops()
+	}
+	r.failAt(line, "this is not valid YAML (%s); check the indentation and the quotes here and just above", cause)
 }
 
-// firstBadLine finds the line with which the file first gives this error.
-func (r *reader) firstBadLine(from int, want error) int {
-	low, high := max(from, 1), len(r.lines)
-	for low < high {
-		middle := (low + high) / 2
-		var node yaml.Node
-		if fmt.Sprint(yaml.Unmarshal([]byte(strings.Join(r.lines[:middle], "\n")+"\n"), &node)) == want.Error() {
-			high = middle
-		} else {
-			low = middle + 1
-		}
+// lineWhereParsingStops is for the errors that the parser puts on the first line of their list or mapping.
+func (r *reader) lineWhereParsingStops() int {
+	text := strings.Join(r.lines, "\n")
+	unread := strings.NewReader(text)
+	for decoder := yaml.NewDecoder(byteByByte{unread}); decoder.Decode(new(yaml.Node)) == nil; {
 	}
-	return low
+	return 1 + strings.Count(strings.TrimSpace(text[:len(text)-unread.Len()]), "\n")
 }
+
+// byteByByte keeps a parser from reading ahead.
+type byteByByte struct{ io.Reader }
+
+func (r byteByByte) Read(p []byte) (int, error) { return r.Reader.Read(p[:min(1, len(p))]) }
 
 type syntaxHint struct {
 	cause  string // part of the parser's error; "" for any
@@ -169,13 +169,10 @@ func syntaxHints() []syntaxHint {
 		hint("", `(?i)^[ -]*schedule: +([@*][^#]*?) *(?:#.*)?$`, `this schedule needs quotes; write schedule: "$1"`),
 		hint("", unquoted+"([@%`])", "a value that starts with $1 needs quotes"),
 		hint("", unquoted+`\*(?:[^\w-]|$)`, "a value that starts with * needs quotes"),
-		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?(\$\{\w+\})`, `inside [ ] or { }, a value with $1 needs quotes`),
-		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?([#?])`, `inside [ ] or { }, a value with $1 needs quotes`),
+		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?(\$\{\w+\}|[#?])`, `inside [ ] or { }, a value with $1 needs quotes`),
 		hint("escape", `"[^"]*\\[^"\\/nt]`, `inside double quotes a backslash starts an escape; use single quotes, as in 'Seen by \d+'`),
-		hint("hexdecimal", `"[^"]*\\[xuU]`, `inside double quotes a backslash starts an escape; use single quotes`),
 		hint("mapping values", `^[ -]*\w+: +[^"'{\[#][^#]*?:(?: |$)`, `a value with ": " in it needs quotes`),
 		hint("", `^[ -]*([A-Za-z_]+):(?:[^\s/]|/[^/])`, `write a space after "$1:"`),
-		hint("", `^ *-[A-Za-z]`, `write a space after the "-"`),
 	}
 }
 

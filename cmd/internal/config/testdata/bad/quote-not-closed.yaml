@@ -3,4 +3,4 @@ sites:
     name: "news
     depth: 1
 
-# error 3: this is not valid YAML (found unexpected end of stream); check the indentation and the quotes here
+# error 3: this is not valid YAML (found unexpected end of stream); check the indentation and the quotes here and just above

@@ -19,8 +19,8 @@ type Tool func(ctx context.Context, name string, args ...string) (*exec.Cmd, err
 // Backup writes the whole database, as of one moment, while others go on using it. It
 // neither needs nor changes the schema, so it can be run before an upgrade or after one.
 func Backup(ctx context.Context, tool Tool, out io.Writer) error {
-	// Jobs and leadership belong to running daemons, which make them anew.
-	return tool.run(ctx, nil, out, "pg_dump", "--format=custom", "--compress=1",
+	// Jobs and leadership belong to running daemons, which make them anew, and the search index is rebuilt from the pages.
+	return tool.run(ctx, nil, out, "pg_dump", "--format=custom", "--compress=1", "--exclude-table-data=*.search_*",
 		"--exclude-table-data=*.river_job", "--exclude-table-data=*.river_leader", "--exclude-table-data=*.river_queue")
 }
 

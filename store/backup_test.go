@@ -40,6 +40,8 @@ func TestBackupAndRestore(t *testing.T) {
 	t.Parallel()
 	original := newArchive(t).addSite()
 	original.add("bcmp")
+	storetest.Exec(t, original.url, `INSERT INTO pictures SELECT id, 1, 'a picture' FROM sites;
+		INSERT INTO screenshots SELECT id, 1, 'a screenshot' FROM pages`)
 	backup := backUp(t, original.url)
 
 	restored := func(t *testing.T, url string) {
@@ -49,6 +51,9 @@ func TestBackupAndRestore(t *testing.T) {
 		h.add("c")
 		if got := fmt.Sprint(h.kept(t, 0), h.count("changes"), h.count("pending")); got != "[1 2 3 4 5] 2 1" {
 			t.Errorf("versions, changes and pending differences: %s", got)
+		}
+		if h.count("pictures") != 1 || h.count("screenshots") == 0 {
+			t.Error("the pictures or the screenshots are lost")
 		}
 	}
 	refused := func(t *testing.T, url string, backup []byte, because string) {
@@ -85,6 +90,20 @@ func TestBackupAndRestore(t *testing.T) {
 		refused(t, url, backup, "invoices")
 		refused(t, storetest.URL(t), backUp(t, url), "not of a whatsnew database")
 	})
+}
+
+func TestBackupLeavesOutTheSearchIndex(t *testing.T) {
+	t.Parallel()
+	list, err := toolFor(t, storetest.URL(t))(t.Context(), "pg_restore", "--list")
+	must(t, err)
+	list.Stdin = bytes.NewReader(backUp(t, newArchive(t).url))
+	contents, err := list.Output()
+	must(t, err)
+	for entry, want := range map[string]bool{"TABLE public search_": true, "TABLE DATA public search_": false, "TABLE DATA public pages": true} {
+		if bytes.Contains(contents, []byte(entry)) != want {
+			t.Errorf("that the backup lists %q is %v", entry, !want)
+		}
+	}
 }
 
 func TestPasswordStaysOffTheCommandLine(t *testing.T) {

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net/url"
 	"os"
@@ -72,6 +74,27 @@ func clientEnvironment(address string, config *pgconn.Config) []string {
 	for key, values := range addressSettings(address) {
 		if slices.Contains(passed, key) {
 			env = append(env, "PG"+strings.ToUpper(strings.ReplaceAll(key, "_", ""))+"="+values[0])
+		}
+	}
+	return append(env, trustEnvironment(address, config.TLSConfig)...) // of two values, the later counts
+}
+
+// trustEnvironment has libpq verify the server against the system's authorities where pgx does.
+// By itself libpq wants ~/.postgresql/root.crt, and before version 16 it knows no sslrootcert=system.
+func trustEnvironment(address string, config *tls.Config) (env []string) {
+	switch {
+	case cmp.Or(addressSettings(address).Get("sslrootcert"), os.Getenv("PGSSLROOTCERT")) == "system":
+		env = []string{"PGSSLMODE=verify-full"}
+	case config == nil || config.RootCAs != nil || config.InsecureSkipVerify && config.VerifyPeerCertificate == nil:
+		return nil
+	}
+	// These are the files that crypto/x509 reads.
+	for _, file := range []string{
+		os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+		"/etc/pki/tls/cacert.pem", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem",
+	} {
+		if _, err := os.Stat(file); err == nil {
+			return append(env, "PGSSLROOTCERT="+file)
 		}
 	}
 	return env

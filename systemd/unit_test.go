@@ -26,7 +26,7 @@ func install(t *testing.T, dropIns ...string) string {
 	for from, to := range copies {
 		text, err := os.ReadFile(from)
 		if err == nil { // verify wants the programs to exist
-			err = os.WriteFile(to, []byte(strings.NewReplacer("/usr/bin/whatsnew", "/bin/true", "/bin/kill", "/bin/true").Replace(string(text))), 0o644)
+			err = os.WriteFile(to, []byte(strings.ReplaceAll(string(text), "/usr/bin/whatsnew", "/bin/true")), 0o644)
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -54,6 +54,7 @@ type commands struct {
 	Restore restoreCommand `cmd:"" group:"Keep" help:"Load a backup into an empty database."`
 	Forget  forgetCommand  `cmd:"" group:"Keep" help:"Delete a site with its history."`
 
+	Reload      reloadCommand      `cmd:"" hidden:"" help:"Check the configuration, and have a daemon read it again."`
 	Manual      manualCommand      `cmd:"" hidden:"" help:"Print the man page."`
 	Completions completionsCommand `cmd:"" hidden:"" help:"Print the completions for a shell."`
 }
@@ -69,6 +70,9 @@ func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 var errReported = errors.New("reported")
 
 func main() {
+	// Go ends a crash with status 2, which here means a bad configuration and stops systemd
+	// from restarting the service. This makes a crash end by SIGABRT.
+	debug.SetTraceback("crash")
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(execute(ctx, os.Args[1:]))

@@ -16,11 +16,13 @@ func (c *manualCommand) Run(a *app, line *kong.Context) error {
 			{"0", "Done."},
 			{"1", "A site's start page or a delivery failed, or there was another error at run time."},
 			{"2", "The command line or the configuration is wrong."},
+			{"SIGABRT", "whatsnew crashed."},
 		}},
 		manual.Section{Title: "FILES", Entries: [][2]string{
 			{"~/.config/whatsnew/config.yaml", "A user's configuration."},
 			{"~/.local/state/whatsnew", "A user's private PostgreSQL."},
 			{"/etc/whatsnew/config.yaml", "The service's configuration."},
+			{"/etc/whatsnew/environment", "NAME=value lines for the variables in the service's configuration."},
 			{"/var/lib/whatsnew", "The service's private PostgreSQL, which is also root's."},
 			{"/usr/share/whatsnew/config.example.yaml", "Every key, with comments."},
 			{"/usr/share/doc/whatsnew", "The full manual."},

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -31,24 +33,59 @@ func (a *app) writeFile(path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".")
+	draft, err := newDraft(path)
 	if err != nil {
 		return fmt.Errorf("%s can't be written: %w", path, errors.Unwrap(err))
 	}
-	defer os.Remove(draft.Name())
-	defer draft.Close()
-	if err := writeBuffered(draft, write); err != nil {
+	defer draft.discard()
+	if err := writeBuffered(draft.File, write); err != nil {
 		return err
 	}
 	size, err := draft.Seek(0, io.SeekCurrent)
-	if err := errors.Join(err, draft.Sync()); err != nil {
+	if err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
+	if err := draft.saveAs(path); err != nil {
 		return err
 	}
 	a.say("Wrote %s (%s).", path, humanize.Bytes(uint64(size)))
 	return nil
+}
+
+// draft is a file that is being written. It has no name until it is whole, so a process that is
+// killed leaves nothing behind. Where the file system can't do that, as NFS, it has a hidden one.
+type draft struct {
+	*os.File
+	hiddenName string
+	unnamed    bool
+}
+
+func newDraft(path string) (d *draft, err error) {
+	dir := filepath.Dir(path)
+	d = &draft{hiddenName: filepath.Join(dir, "."+filepath.Base(path)+"."+rand.Text()[:8]), unnamed: true}
+	if d.File, err = os.OpenFile(dir, os.O_WRONLY|unix.O_TMPFILE, 0o600); err != nil {
+		d.unnamed = false
+		d.File, err = os.OpenFile(d.hiddenName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	}
+	return d, err
+}
+
+func (d *draft) saveAs(path string) error {
+	if err := d.Sync(); err != nil {
+		return err
+	}
+	if d.unnamed { // a link can't replace a file, as a rename can
+		err := unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", d.Fd()), unix.AT_FDCWD, d.hiddenName, unix.AT_SYMLINK_FOLLOW)
+		if err != nil {
+			return fmt.Errorf("%s can't be written: %w", path, err)
+		}
+	}
+	return os.Rename(d.hiddenName, path)
+}
+
+func (d *draft) discard() {
+	_ = d.Close()
+	_ = os.Remove(d.hiddenName) // it is gone if the draft was saved
 }
 
 func writeBuffered(file *os.File, write func(io.Writer) error) error {

@@ -91,7 +91,7 @@ func (m machine) load(flagPath, version string, needs Needs) (*Config, error) {
 	}
 	r := newReader(path)
 	if sameFile(path, m.systemFile) {
-		r.credentials = m.credentials
+		r.environment = serviceEnvironment(m.systemFile, m.credentials)
 	}
 	cfg := r.config(r.parse(data), version)
 	if cfg.StateDir == "" {

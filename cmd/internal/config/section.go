@@ -26,7 +26,7 @@ type reader struct {
 
 	references []siteReference
 
-	credentials string // the folder to read them from where systemd names none
+	environment environment
 
 	part Needs // which commands use the keys now being read; 0 for all
 	zone *time.Location

@@ -2,10 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -95,7 +91,7 @@ func (v value) substitute(text string, replace func(before, name, value string) 
 		} else if v.r.remote {
 			v.fail("%s is for the configuration file only; put this there, or write the value itself", placeholder(p.text))
 			ok = false
-		} else if value, err := v.r.lookup(p.text); err != nil {
+		} else if value, err := v.r.environment.lookup(p.text); err != nil {
 			v.unavailable("%v", err)
 			ok = false
 		} else {
@@ -103,26 +99,4 @@ func (v value) substitute(text string, replace func(before, name, value string) 
 		}
 	}
 	return out.String(), ok
-}
-
-// lookup finds a variable in the environment, else among the systemd credentials.
-// For the service's file, a command that systemd has not started reads those where systemd does.
-func (r *reader) lookup(name string) (string, error) {
-	if value, ok := os.LookupEnv(name); ok {
-		return strings.TrimRight(value, "\r\n"), nil
-	}
-	dir := os.Getenv("CREDENTIALS_DIRECTORY")
-	if dir == "" {
-		dir = r.credentials
-	}
-	if dir != "" {
-		data, err := readFile(filepath.Join(dir, name))
-		if err == nil {
-			return strings.TrimRight(string(data), "\r\n"), nil
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("can't read the systemd credential %s: %w", name, err)
-		}
-	}
-	return "", fmt.Errorf("%s is not set; put it in the environment, or in a systemd credential of that name", placeholder(name))
 }

@@ -54,10 +54,13 @@ func Defaults(version string) *Config { return newReader("").config(nil, version
 
 // SiteYAML returns a `sites:` section that holds these sites, each a JSON object
 // as SiteFromJSON takes it. Anything else is left out.
-func SiteYAML(sites ...[]byte) string {
+func SiteYAML(sites ...[]byte) string { return ListYAML("sites", sites...) }
+
+// ListYAML is SiteYAML for any section that is a list.
+func ListYAML(section string, entries ...[]byte) string {
 	var text strings.Builder
-	text.WriteString("sites:\n")
-	for _, keys := range sites {
+	text.WriteString(section + ":\n")
+	for _, keys := range entries {
 		node, err := objectNode(keys)
 		if err != nil {
 			continue

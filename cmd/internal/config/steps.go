@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	maxSteps    = 50
+	// MaxSteps is the most steps that a site may have.
+	MaxSteps    = 50
 	stepExample = `{click: "#more"}, {fill: "#search", with: tea}, {wait: .results} or {scroll: end}`
 )
 
@@ -21,8 +22,8 @@ func readSteps(v value, into *[]render.Step) {
 	if !ok {
 		return
 	}
-	if *into = nil; len(items) > maxSteps {
-		v.fail("there are %d steps; at most %d can be run", len(items), maxSteps)
+	if *into = nil; len(items) > MaxSteps {
+		v.fail("there are %d steps; at most %d can be run", len(items), MaxSteps)
 		return
 	}
 	for _, item := range items {

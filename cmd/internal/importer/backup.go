@@ -20,8 +20,11 @@ type backup struct {
 	settings record            // the global ones
 	watches  map[string]any    // by UUID
 	tags     map[string]any    // by UUID
-	headers  map[string]string // the text of each headers.txt, by its watch's UUID, or "." for all watches
+	headers  map[string]string // the text of each headers.txt, by its watch's UUID or "." for all, and of each tag's by file name
 }
+
+// restockKey is where a tag holds its price limits. A watch's are in a file of their own, and are put there too.
+const restockKey = "processor_config_restock_diff"
 
 func (b *batch) readBackupZip(file io.ReaderAt, size int64) error {
 	archive, err := zip.NewReader(file, size)
@@ -74,7 +77,8 @@ func (b *batch) readBackupIndex(text string) error {
 func (b *batch) readBackupFiles(files fs.FS) error {
 	const deepest = 4
 	found := backup{watches: map[string]any{}, tags: map[string]any{}, headers: map[string]string{}}
-	indexes := map[string]record{}
+	indexes, restock := map[string]record{}, map[string]any{}
+	top := "." // the name of the folder that holds the index
 	room := int64(maxText)
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -84,12 +88,14 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 			return fs.SkipDir
 		}
 		base, uuid := strings.ToLower(entry.Name()), path.Base(path.Dir(name))
-		if !entry.Type().IsRegular() || !slices.Contains([]string{"changedetection.json", "url-watches.json", "watch.json", "tag.json", "headers.txt"}, base) {
+		isTagHeaders := strings.HasPrefix(base, "headers-") && strings.HasSuffix(base, ".txt")
+		wanted := []string{"changedetection.json", "url-watches.json", "watch.json", "tag.json", "restock_diff.json", "headers.txt"}
+		if !entry.Type().IsRegular() || !isTagHeaders && !slices.Contains(wanted, base) {
 			return nil
 		}
 		text, err := readEntry(files, name, &room)
 		var object record
-		if err == nil && base != "headers.txt" {
+		if err == nil && path.Ext(base) == ".json" {
 			object, err = decodeObject(text)
 		}
 		switch {
@@ -99,6 +105,10 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 			return fmt.Errorf("%s: %w", oneLine(name), err)
 		case err != nil:
 			b.note("%s is not imported: %v", name, err)
+		case isTagHeaders:
+			found.headers[base] = text
+		case base == "restock_diff.json":
+			restock[uuid] = object["restock_diff"]
 		case base == "headers.txt":
 			found.headers[uuid] = text
 		case base == "watch.json":
@@ -106,7 +116,7 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 		case base == "tag.json":
 			found.tags[uuid] = map[string]any(object)
 		default:
-			indexes[base] = object
+			indexes[base], top = object, uuid
 		}
 		return nil
 	})
@@ -126,7 +136,12 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 			found.watches[uuid] = watch
 		}
 	}
-	found.settings = asRecord(index["settings"])
+	for uuid, settings := range restock {
+		if watch := entries(found.watches[uuid]); watch != nil {
+			watch[restockKey] = settings
+		}
+	}
+	found.settings, found.headers["."] = asRecord(index["settings"]), found.headers[top]
 	b.readWatches(found)
 	return nil
 }

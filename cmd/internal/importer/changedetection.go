@@ -3,9 +3,11 @@ package importer
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"whatsnew/monitor/schedule"
 )
@@ -25,7 +27,12 @@ func (b *batch) readWatches(from backup) {
 	}) {
 		w := b.add(oneLine(uuid))
 		readWatch(w, asRecord(from.watches[uuid]), global)
-		for line := range strings.Lines(from.headers["."] + "\n" + from.headers[uuid]) {
+		files := []string{from.headers["."], from.headers[uuid]}
+		tags, _ := w.keys["tags"].([]string)
+		for _, tag := range tags {
+			files = append(files, from.headers[tagHeadersFile(tag)])
+		}
+		for line := range strings.Lines(strings.Join(files, "\n")) {
 			if name, text, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(strings.TrimSpace(name), "#") {
 				w.header(name, text)
 			}
@@ -35,6 +42,12 @@ func (b *batch) readWatches(from backup) {
 		}
 	}
 	b.always = "earlier snapshots are not imported; each site's history starts with its first pass"
+}
+
+// tagHeadersFile returns the name of the file that holds the headers for a tag's watches.
+func tagHeadersFile(title string) string {
+	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	return "headers-" + strings.Join(words, "") + ".txt"
 }
 
 // globals are the settings that a watch inherits.
@@ -136,11 +149,22 @@ func readWatch(w *watch, settings record, global globals) {
 	filters := []record{settings}
 	for _, uuid := range settings.texts("tags") {
 		tag := asRecord(global.tags[uuid])
-		title := cmp.Or(tag.text("title"), uuid)
-		w.lose("the tag "+title, "its filters are, and a subscription lists its sites by name")
+		w.extend("tags", oneLine(tag.text("title")))
 		filters = append(filters, tag)
 	}
+	for title := range strings.SplitSeq(settings.text("tag"), ",") { // as old releases have them
+		w.extend("tags", oneLine(title))
+	}
 	readWatchFilters(w, filters, global)
+	readTriggers(w, filters)
+	readConditions(w, settings)
+	switch processor := settings.text("processor"); processor {
+	case "", "text_json_diff":
+	case "restock_diff":
+		readRestock(w, filters)
+	default:
+		w.lose("processor "+processor, "the page's text is compared, so select the part that matters")
+	}
 	for _, from := range filters {
 		noteLeftovers(w, from)
 	}
@@ -160,8 +184,14 @@ func readFetching(w *watch, settings record, global globals) {
 			w.lose("fetch_backend "+backend, "the page is loaded in the local Chromium")
 		}
 	}
-	if method := strings.ToUpper(settings.text("method")); method != "" && method != "GET" {
-		w.pauseForMethod("method " + method)
+	readBrowserSteps(w, settings)
+	switch method, body := strings.ToUpper(settings.text("method")), settings.text("body"); {
+	case w.keys["render"] != nil: // the browser sends neither
+	case method == http.MethodPost && isTemplate(body):
+		w.request(method, "")
+		w.pause("the Jinja template in the body", "write the body out")
+	default:
+		w.request(method, body)
 	}
 	readHeaders(w, record{"headers": global.headers})
 	readHeaders(w, settings)
@@ -183,7 +213,7 @@ func readWatchFilters(w *watch, sources []record, global globals) {
 		w.extend("ignore", withoutPrefix(selector))
 	}
 	for _, rule := range append(ignoreText, global.ignoreText...) {
-		w.extend("ignore_text", ignoredLine(rule))
+		w.extend("ignore_text", wholeLine(readTextRule(rule)))
 	}
 }
 
@@ -231,30 +261,14 @@ func noteLeftovers(w *watch, settings record) {
 	if isSet(asRecord(settings.take("time_schedule_limit"))["enabled"]) {
 		w.lose("time_schedule_limit", "a cron schedule can keep to days and hours")
 	}
-	if processor := settings.text("processor"); processor != "" && processor != "text_json_diff" {
-		w.lose("processor "+processor, "the page's text is compared, so select the part that matters")
-	}
-	// The form saves its empty rows, and a first step that only opens the page.
-	steps, _ := settings.take("browser_steps").([]any)
-	if slices.ContainsFunc(steps, func(step any) bool {
-		return !slices.Contains([]string{"", "Choose one", "Goto site"}, asRecord(step).text("operation"))
-	}) {
-		w.lose("browser_steps", "the page is compared as it first loads")
-	}
-	conditions, _ := settings.take("conditions").([]any)
-	if slices.ContainsFunc(conditions, func(rule any) bool { return !slices.Contains([]string{"", "None"}, asRecord(rule).text("operator")) }) {
-		w.lose("conditions", "every change is reported")
-	}
 	for _, key := range settings.remaining() {
 		if !isState(key) {
 			w.lose(key, map[string]string{
 				"notification_urls":  needsSubscription,
 				"notification_muted": "leave the site out of a subscription's sites",
-				"trigger_text":       "a subscription's keywords do much the same",
 				"extract_text":       "all the selected text is compared",
 				"proxy":              "give the site a proxy",
 				"webdriver_delay":    "wait_for can name an element to wait for",
-				"tag":                "a subscription lists its sites by name",
 			}[key])
 		}
 	}
@@ -263,7 +277,7 @@ func noteLeftovers(w *watch, settings record) {
 // isState reports whether a key is changedetection.io's bookkeeping, a default
 // that it writes to every watch, or something that whatsnew always does.
 func isState(key string) bool {
-	for _, prefix := range []string{"_", "last_", "previous_md5", "browser_steps_", "time_between_check"} {
+	for _, prefix := range []string{"_", "last_", "previous_md5", "processor", "browser_steps_", "time_between_check"} {
 		if strings.HasPrefix(key, prefix) {
 			return true
 		}
@@ -272,5 +286,5 @@ func isState(key string) bool {
 		content-type content_type remote_server_reply consecutive_filter_failures notification_alert_count has_ldjson_price_data
 		restock in_stock in_stock_only follow_price_changes restock_settings conditions_match_logic notification_format
 		filter_failure_notification_send trim_text_whitespace strip_ignored_lines use_page_title_in_list extract_title_as_title
-		fetch_backend method overrides_watch`), key)
+		fetch_backend method overrides_watch llm_change_summary_mode llm_backend_profile llm_evaluation_cache`), key)
 }

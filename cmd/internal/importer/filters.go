@@ -56,18 +56,18 @@ func wholeLine(flags, pattern string) string {
 	return "(?m)^.*(?" + flags + ":" + fromPython(pattern) + ").*$"
 }
 
-// ignoredLine translates changedetection.io's ignore_text, which is a substring
-// in any case, or /pattern/flags, in any case unless it has flags.
-func ignoredLine(rule string) string {
+// readTextRule reads one of changedetection.io's rules for text, which is a
+// substring in any case, or /pattern/flags, in any case unless it has flags.
+func readTextRule(rule string) (flags, pattern string) {
 	match := slashed().FindStringSubmatch(rule)
 	switch {
 	case match == nil:
-		return wholeLine("i", regexp.QuoteMeta(rule))
+		return "i", regexp.QuoteMeta(rule)
 	case match[2] == "":
-		return wholeLine("i", match[1])
+		return "i", match[1]
 	}
 	// Python's a and u choose what \w means, which Go has no flag for.
-	return wholeLine(strings.NewReplacer("a", "", "u", "").Replace(strings.ToLower(match[2])), match[1])
+	return strings.NewReplacer("a", "", "u", "").Replace(strings.ToLower(match[2])), match[1]
 }
 
 // jqFromJSONPath translates a JSONPath of names, indexes and wildcards.

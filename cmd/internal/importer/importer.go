@@ -5,6 +5,7 @@ package importer
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -23,8 +24,9 @@ var errTooLarge = fmt.Errorf("it holds over %d MB of text; import it in parts", 
 
 // Result is what a file comes to.
 type Result struct {
-	Source string // "urlwatch", "changedetection.io" or "a list of addresses"
-	YAML   string // a `sites:` section
+	Source string   // "urlwatch", "changedetection.io" or "a list of addresses"
+	YAML   string   // a `sites:` section, and as a comment the subscriptions that carry conditions
+	Keys   [][]byte // of each site, as config.SiteFromJSON takes them
 	Sites  int
 	Notes  []Note
 }
@@ -58,16 +60,38 @@ func (b *batch) note(format string, args ...any) {
 // for an unpacked changedetection.io backup.
 func Read(path string) (*Result, error) {
 	b := &batch{}
-	if err := b.read(path); err != nil {
-		if pathErr, ok := errors.AsType[*os.PathError](err); ok && pathErr.Path == path {
-			err = pathErr.Err
-		}
+	err := b.read(path)
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok && pathErr.Path == path {
+		err = pathErr.Err
+	}
+	result, err := b.resultUnless(err)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	return result, nil
+}
+
+// ReadData imports an upload or pasted text. Only the extension of name counts, and it may be "".
+func ReadData(name string, data []byte) (*Result, error) {
+	b := &batch{}
+	if isZip(data) {
+		return b.resultUnless(b.readBackupZip(bytes.NewReader(data), int64(len(data))))
+	}
+	return b.resultUnless(b.readData(name, data))
+}
+
+func (b *batch) resultUnless(err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
 	if len(b.watches) == 0 && len(b.notes) == 0 {
-		return nil, fmt.Errorf("%s: there is no watch in it", path)
+		return nil, errors.New("there is no watch in it")
 	}
 	return b.result(), nil
+}
+
+func isZip(start []byte) bool {
+	return bytes.HasPrefix(start, []byte("PK\x03\x04")) || bytes.HasPrefix(start, []byte("PK\x05\x06"))
 }
 
 func (b *batch) read(path string) error {
@@ -84,15 +108,19 @@ func (b *batch) read(path string) error {
 		return b.readBackupFolder(path)
 	}
 	content := bufio.NewReader(file)
-	switch magic, _ := content.Peek(4); string(magic) {
-	case "PK\x03\x04", "PK\x05\x06":
+	if start, _ := content.Peek(4); isZip(start) { // with its snapshots, a backup can be far larger than its settings
 		return b.readBackupZip(file, info.Size())
-	case "\xd0\xcf\x11\xe0":
-		return errSpreadsheet
 	}
 	data, err := io.ReadAll(io.LimitReader(content, maxText+1))
 	if err != nil {
 		return err
+	}
+	return b.readData(path, data)
+}
+
+func (b *batch) readData(name string, data []byte) error {
+	if bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
+		return errSpreadsheet
 	}
 	if len(data) > maxText {
 		return errTooLarge
@@ -101,7 +129,7 @@ func (b *batch) read(path string) error {
 	if line > 0 {
 		return fmt.Errorf(`line %d is not UTF-8 text; save the file as UTF-8 (in a spreadsheet, as "CSV UTF-8")`, line)
 	}
-	return b.readText(text, strings.ToLower(filepath.Ext(path)))
+	return b.readText(text, strings.ToLower(filepath.Ext(name)))
 }
 
 var errSpreadsheet = errors.New(`this is a spreadsheet or another office document; save it as "CSV UTF-8" and import that`)

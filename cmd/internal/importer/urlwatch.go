@@ -1,9 +1,13 @@
 package importer
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,20 +48,27 @@ func (b *batch) readURLWatch(content string) error {
 }
 
 // keepText has each value decoded as it is written: a cookie 007 is not the number 7.
+// Data that is sent as JSON keeps its numbers.
 func keepText(node *yaml.Node) {
 	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" && node.Tag != "!!merge" {
 		node.Tag = "!!str"
 	}
-	for _, child := range node.Content {
-		keepText(child)
+	sendsJSON := slices.ContainsFunc(node.Content, func(key *yaml.Node) bool { return key.Value == "data_as_json" })
+	for i, child := range node.Content {
+		if !sendsJSON || i%2 == 0 || node.Content[i-1].Value != "data" {
+			keepText(child)
+		}
 	}
 }
 
 func readJob(w *watch, job record) {
 	w.name, w.url = job.text("name"), job.text("url")
 	if address := job.text("navigate"); address != "" {
-		w.url, w.keys["render"] = address, true
-		w.set("wait_for", job.text("wait_for"))
+		w.url, job["use_browser"] = address, true
+	}
+	if isSet(job.take("use_browser")) || strings.EqualFold(text(job["kind"]), "browser") {
+		w.keys["render"] = true
+		w.set("wait_for", cssFromXPath(cmp.Or(job.text("wait_for_selector"), job.text("wait_for"))))
 	}
 	if w.url == "" {
 		if w.skip = "the job has no url"; job["command"] != nil {
@@ -68,26 +79,24 @@ func readJob(w *watch, job record) {
 	if job.isOff("enabled") {
 		w.keys["paused"] = true
 	}
-	if method := strings.ToUpper(job.text("method")); method != "" && method != "GET" {
-		w.pauseForMethod("method " + method)
-	}
-	if isSet(job.take("data")) {
-		w.pauseForMethod("data")
-	}
 	readRequest(w, job)
+	readData(w, job)
+	w.set("charset", job.text("encoding"))
+	for _, tag := range job.texts("tags") {
+		w.extend("tags", tag)
+	}
 	if tries := job.text("max_tries"); isSet(tries) {
 		w.keys["fail_after"] = numberOrText(tries)
 	}
 	readFilters(w, job.take("filter"))
+	readFilters(w, job.take("filters")) // as webchanges has it
 
 	job.drop("kind")
 	for _, key := range job.remaining() {
 		w.lose(key, map[string]string{
 			"ssl_no_verify": "certificates are always verified, so give the site a ca_file",
 			"diff_tool":     "whatsnew runs no programs",
-			"encoding":      "the encoding that the page declares is used",
 			"wait_until":    "wait_for can name an element to wait for",
-			"tags":          "a subscription lists its sites by name",
 		}[key])
 	}
 }
@@ -121,6 +130,54 @@ func readRequest(w *watch, job record) {
 	if isSet(job.take("ignore_cached")) {
 		w.keys["verify_every"] = 0
 	}
+}
+
+// readData reads a job's method and data, which is text, a form's fields, or what webchanges sends as JSON.
+func readData(w *watch, job record) {
+	method, data, asJSON := strings.ToUpper(job.text("method")), job.take("data"), isSet(job.take("data_as_json"))
+	if data == nil {
+		w.request(method, "")
+		return
+	}
+	body, isText := data.(string)
+	contentType := "application/x-www-form-urlencoded"
+	if asJSON {
+		contentType = "application/json"
+	}
+	var err error
+	switch {
+	case isText:
+	case asJSON:
+		var encoded []byte
+		encoded, err = json.Marshal(data)
+		body = string(encoded)
+	default:
+		body = encodeForm(entries(data))
+	}
+	if err != nil || body == "" && isSet(data) {
+		w.pause("data in this form", "add method: POST and the body")
+		return
+	}
+	w.request(cmp.Or(method, http.MethodPost), body)
+	headers, _ := w.keys["headers"].(map[string]string)
+	hasType := slices.ContainsFunc(slices.Collect(maps.Keys(headers)), func(name string) bool { return strings.EqualFold(name, "Content-Type") })
+	if w.keys["body"] != nil && !hasType {
+		w.header("Content-Type", contentType)
+	}
+}
+
+func encodeForm(fields map[string]any) string {
+	form := url.Values{}
+	for name, field := range fields {
+		values, isList := field.([]any)
+		if !isList {
+			values = []any{field}
+		}
+		for _, value := range values {
+			form.Add(name, text(value))
+		}
+	}
+	return form.Encode()
 }
 
 // readHeaders reads `headers`, which both tools have. Any other form is left, to be noted.

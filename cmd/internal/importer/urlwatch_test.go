@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -49,11 +50,14 @@ func TestURLWatchJobs(t *testing.T) {
     render: true
   - url: https://example.org/search
     name: Search
+    body: password=hunter2
     depth: 0
-    paused: true
+    headers:
+      Content-Type: application/x-www-form-urlencoded
+    method: POST
 `)
 	result.wantNotes(t, "Shop: maxitems of filter css is not", "Shop: filter shellpipe is not carried over; whatsnew runs no programs", "Shop: ssl_no_verify is not",
-		"Search: data is not", "Disk: not imported: the job runs a command", "urlwatch's schedule")
+		"Disk: not imported: the job runs a command", "urlwatch's schedule")
 }
 
 const shopPage = `<h1>Shop</h1><div id="a:b"><p class="price now">12 euros <span>3 visitors</span></p><p class=stock>In stock</p></div>
@@ -96,6 +100,29 @@ func TestURLWatchFiltersThatWouldHideChangesAreLeftOut(t *testing.T) {
 		result.wantYAML(t, "\n  - url: https://example.org/\n    name: A\n    depth: 0\n")
 		if !strings.HasPrefix(result.Notes[0].String(), note) {
 			t.Errorf("%s gives the notes %q, want %q", filter, result.Notes, note)
+		}
+	}
+}
+
+func TestURLWatchRequests(t *testing.T) {
+	for job, want := range map[string]string{
+		`data: {q: a b, id: [007, 8]}`:                                   "POST id=007&id=8&q=a+b application/x-www-form-urlencoded",
+		"data: {page: 2, all: true}\ndata_as_json: true":                 `POST {"all":true,"page":2} application/json`,
+		"data: '{\"q\": \"${x}\"}'\nheaders: {content-type: text/plain}": `POST {"q": "${x}"} text/plain`,
+		"method: post":                   "POST",
+		"method: PUT\ndata: a=1":         "paused",
+		"data: a=1\nuse_browser: true":   "paused rendered",
+		"use_browser: false":             "",
+		"encoding: latin2\ntags: [a, b]": "iso-8859-2 a b",
+		"use_browser: true\nwait_for_selector: .list\nfilters: [{css: h1}]": "rendered .list h1",
+	} {
+		site := importFile(t, "urls.yaml", "url: https://example.org/\n"+job).sites[0]
+		got := slices.Concat([]string{
+			site.Fetch.Method, site.Fetch.Body.Reveal(), site.Fetch.Headers["Content-Type"].Reveal(), site.Extract.Charset,
+			map[bool]string{true: "paused"}[site.Paused], map[bool]string{true: "rendered"}[site.Render], site.WaitFor,
+		}, site.Extract.Select, site.Tags)
+		if got := strings.Join(slices.DeleteFunc(got, func(part string) bool { return part == "" }), " "); got != want {
+			t.Errorf("%q gives %q, want %q", job, got, want)
 		}
 	}
 }

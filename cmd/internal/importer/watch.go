@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -18,6 +19,7 @@ type watch struct {
 	name  string
 	url   string
 	keys  map[string]any // a site's other keys
+	when  []condition    // of which any makes a change worth telling
 	notes []string
 	skip  string // why it can't be a site
 }
@@ -42,11 +44,29 @@ func (w *watch) lose(setting, consequence string) {
 	w.note("%s is not carried over%s", setting, consequence)
 }
 
-// pauseForMethod keeps a watch that needs more than GET out of service: its
-// address alone would give another page, and silence that means nothing.
-func (w *watch) pauseForMethod(setting string) {
+// pause keeps a watch out of service for want of a setting without which it
+// would see another page, and give a silence that means nothing.
+func (w *watch) pause(setting, remedy string) {
 	w.keys["paused"] = true
-	w.lose(setting, "whatsnew sends only GET requests, so the site is paused until you give it an address that needs no form")
+	w.lose(setting, "the site is paused until you "+remedy)
+}
+
+// request sets the method and the body of the request.
+func (w *watch) request(method, body string) {
+	switch {
+	case method == "" || method == http.MethodGet:
+		if body != "" {
+			w.lose("the body", "only a POST has one")
+		}
+	case method != http.MethodPost:
+		w.pause("method "+method, "give it an address that answers GET or POST")
+	case w.keys["render"] != nil:
+		w.pause("method POST in a browser", "remove render and add method and body, or fill in the form with steps")
+	default:
+		if w.keys["method"] = method; body != "" {
+			w.keys["body"] = config.Literal(body)
+		}
+	}
 }
 
 func (w *watch) set(key, text string) {
@@ -79,14 +99,14 @@ func (b *batch) result() *Result {
 	checker := config.Defaults("")
 	names := map[string]int{}
 	seen := map[string]bool{}
-	var sites [][]byte
+	var subscriptions [][]byte
 	for _, w := range b.watches {
 		label := oneLine(w.name)
 		if site, ok := w.finish(checker); ok {
 			if label == "" {
 				label = site.Name
 			}
-			whole := label + string(encode(w.keys))
+			whole := label + string(encode(w.keys)) + fmt.Sprint(w.when)
 			if seen[whole] {
 				w.note("a second watch of this name comes to the same site, which is printed once")
 			} else {
@@ -95,7 +115,10 @@ func (b *batch) result() *Result {
 				if label != site.Name {
 					w.set("name", label)
 				}
-				sites = append(sites, encode(w.keys))
+				result.Keys = append(result.Keys, encode(w.keys))
+				if keys := w.subscription(label, checker); keys != nil {
+					subscriptions = append(subscriptions, keys)
+				}
 			}
 		}
 		if label == "" {
@@ -112,7 +135,7 @@ func (b *batch) result() *Result {
 	if b.always != "" {
 		result.Notes = append(result.Notes, Note{Text: b.always})
 	}
-	result.YAML, result.Sites = config.SiteYAML(sites...), len(sites)
+	result.YAML, result.Sites = config.SiteYAML(result.Keys...)+subscriptionsYAML(subscriptions), len(result.Keys)
 	return result
 }
 
@@ -140,7 +163,7 @@ func (w *watch) finish(checker *config.Config) (site config.Site, ok bool) {
 		w.note("jq works on JSON answers only; if the address gives HTML with JSON in a script, select the visible text instead")
 	}
 	for key, setting := range w.keys {
-		if list, isList := setting.([]string); isList && len(list) == 1 {
+		if list, isList := setting.([]string); isList && len(list) == 1 && key != "tags" { // one tag alone would be split at its commas
 			w.keys[key] = list[0]
 		}
 	}
@@ -155,7 +178,9 @@ func suggestsJSON(address string) bool {
 func (w *watch) dropRefused(checker *config.Config) {
 	for _, key := range slices.Sorted(maps.Keys(w.keys)) {
 		refused := func(setting any) bool {
-			_, err := checker.SiteFromJSON(encode(map[string]any{"url": w.keys["url"], "render": w.keys["render"], key: setting}))
+			_, err := checker.SiteFromJSON(encode(map[string]any{
+				"url": w.keys["url"], "depth": 0, "render": w.keys["render"], "method": w.keys["method"], key: setting,
+			}))
 			if err != nil {
 				w.note("not carried over: %v", err)
 			}
@@ -176,6 +201,11 @@ func (w *watch) dropRefused(checker *config.Config) {
 				maps.DeleteFunc(setting, func(name, text string) bool { return refused(map[string]string{name: text}) })
 			} else if refused(setting) {
 				delete(w.keys, key)
+			}
+		case []any:
+			if kept := slices.DeleteFunc(slices.Clone(setting), func(step any) bool { return refused([]any{step}) }); refused(setting) {
+				w.keys[key] = kept[:min(len(kept), config.MaxSteps)]
+				w.pause("a step", "write it again")
 			}
 		default:
 			if refused(setting) {

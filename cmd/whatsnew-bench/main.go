@@ -21,8 +21,10 @@ type options struct {
 	Copies   int      `default:"10" help:"Serve this many distinct copies of it."`
 	Grow     int      `default:"1" help:"Put the content of this many pages into each page."`
 	Rounds   int      `default:"3" help:"Repeat everything, and report the medians."`
-	Tools    []string `default:"floor,whatsnew,wget2,colly,urlwatch" enum:"floor,whatsnew,wget2,colly,urlwatch" help:"What to run."`
+	Passes   []string `default:"${passes}" enum:"${passes}" help:"What to measure."`
+	Tools    []string `default:"${tools}" enum:"${tools},urlwatch" help:"What to run; urlwatch is another choice."`
 	Whatsnew string   `type:"existingfile" help:"The whatsnew to measure, instead of building this checkout's."`
+	Baseline string   `type:"existingfile" help:"Another whatsnew to measure beside it, such as the last release."`
 }
 
 func main() {
@@ -32,7 +34,10 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	command := kong.Parse(&commands, kong.BindTo(ctx, (*context.Context)(nil)))
+	command := kong.Parse(&commands, kong.BindTo(ctx, (*context.Context)(nil)), kong.Vars{
+		"passes": "first,index,unchanged,changed,unvalidated,dynamic,tls,daemon",
+		"tools":  "floor,whatsnew,wget2,colly",
+	})
 	command.FatalIfErrorf(command.Run())
 }
 
@@ -52,6 +57,9 @@ func (o *options) Run(ctx context.Context) error {
 	if err := os.Chmod(dir, 0o755); err != nil { // under root, PostgreSQL runs as another user
 		return err
 	}
+	if o.Baseline != "" {
+		o.Tools = append([]string{baseline}, o.Tools...)
+	}
 	programs, err := o.programs(ctx, dir)
 	if err != nil {
 		return err
@@ -66,26 +74,32 @@ func (o *options) Run(ctx context.Context) error {
 	}
 	defer server.stop()
 
-	b := &bench{site: site, server: server, names: o.Tools, programs: programs, results: map[cell][]usage{}}
-	for round := range o.Rounds {
-		if err := b.round(ctx, round, filepath.Join(dir, "round")); err != nil {
+	b := &bench{
+		site: site, server: server, passes: choosePasses(o.Passes),
+		names: o.Tools, programs: programs, results: map[cell][]usage{},
+	}
+	for range o.Rounds {
+		if err := b.round(ctx, filepath.Join(dir, "round")); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("%d pages, %d MB, %d connections; medians of %d rounds\n\n", len(site.pages), site.bytes>>20, connections, o.Rounds)
+	fmt.Printf("%d pages, %d MB, %d connections; medians of %d rounds\n\n",
+		len(site.pages), site.bytes>>20, connections, o.Rounds)
 	return b.report(os.Stdout)
 }
 
 // programs finds or builds each tool's program.
 func (o *options) programs(ctx context.Context, dir string) (map[string]string, error) {
-	sources := map[string]string{"whatsnew": "cmd/whatsnew", "colly": "cmd/whatsnew-bench/colly"}
+	sources := map[string]string{whatsnew: "cmd/whatsnew", colly: "cmd/whatsnew-bench/colly"}
 	programs := map[string]string{}
 	for _, name := range o.Tools {
 		var err error
 		switch {
-		case name == "floor":
+		case name == floor:
 			programs[name], err = os.Executable()
-		case name == "whatsnew" && o.Whatsnew != "":
+		case name == baseline:
+			programs[name] = o.Baseline
+		case name == whatsnew && o.Whatsnew != "":
 			programs[name] = o.Whatsnew
 		case sources[name] != "":
 			programs[name] = filepath.Join(dir, name)

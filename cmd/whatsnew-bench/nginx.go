@@ -19,7 +19,8 @@ master_process off;
 pid nginx.pid;
 events { worker_connections 1024; }
 http {
-	client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
+	client_body_temp_path temp; proxy_temp_path temp;
+	fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
 	types { text/html html; }
 	charset utf-8;
 	sendfile on;
@@ -27,13 +28,23 @@ http {
 	log_format answers escape=none '$status $uri';
 	access_log access.log answers;
 	log_not_found off;
+	ssl_certificate certificate.pem; ssl_certificate_key key.pem; ssl_protocols TLSv1.3;
 	server { listen %s; root %q; %s }
 }`
 
-const withoutValidators = `etag off; if_modified_since off; add_header Last-Modified "";`
+// serverMode is the directives that set one kind of pass apart.
+type serverMode string
+
+const (
+	static      serverMode = ""
+	unvalidated serverMode = `etag off; if_modified_since off; add_header Last-Modified "";`
+	dynamic     serverMode = unvalidated + `sub_filter '<body' '<script nonce="$request_id">start()</script><body';`
+	secure      serverMode = `gzip on;` // and TLS
+)
 
 type nginx struct {
 	program, dir, root, address string
+	mode                        serverMode
 	process                     *exec.Cmd
 }
 
@@ -47,16 +58,28 @@ func newNginx(dir, root string) (*nginx, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &nginx{program: program, dir: dir, root: root, address: free.Addr().String()}, free.Close()
+	n := &nginx{program: program, dir: dir, root: root, address: free.Addr().String()}
+	return n, errors.Join(free.Close(), writeCertificate(n.certificate(), filepath.Join(dir, "key.pem")))
 }
 
-func (n *nginx) url() string { return "http://" + n.address + "/" }
+func (n *nginx) certificate() string { return filepath.Join(n.dir, "certificate.pem") }
 
-// start serves the site with some more directives, in place of the server that is running.
-func (n *nginx) start(ctx context.Context, directives string) error {
+func (n *nginx) url() string {
+	if n.mode == secure {
+		return "https://" + n.address + "/"
+	}
+	return "http://" + n.address + "/"
+}
+
+// start serves the site in a mode, in place of the server that is running.
+func (n *nginx) start(ctx context.Context, mode serverMode) error {
 	n.stop()
+	listen := n.address
+	if n.mode = mode; mode == secure {
+		listen += " ssl"
+	}
 	config := filepath.Join(n.dir, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, n.address, n.root, directives), 0o644); err != nil {
+	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, listen, n.root, mode), 0o644); err != nil {
 		return err
 	}
 	process := exec.CommandContext(ctx, n.program, "-p", n.dir, "-c", config, "-e", "stderr")

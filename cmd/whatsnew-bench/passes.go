@@ -1,132 +1,155 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"text/tabwriter"
-	"time"
 )
 
+// command is how whatsnew makes a pass.
+type command int
+
 const (
-	firstVisit     = "first visit"
-	nothingChanged = "nothing changed"
-	someChanged    = "1% changed"
-	warmUp         = "warm-up" // the tools learn that the validators are gone; not reported
-	noValidators   = "no validators"
+	byCheck  command = iota // the only way that other tools take part in
+	bySearch                // which indexes what is stored, and asks for no page
+	byDaemon
 )
+
+// pass is one thing to measure.
+type pass struct {
+	flag, name string
+	peer       string // the tool to compare with, if any
+	server     serverMode
+	command    command
+	fresh      bool // the tools begin with no memory; the passes that follow build on this one
+	edit       bool // 1% of the pages change first
+	warmUp     bool // it is made twice, as the first time tells the tools that the server has changed
+}
+
+func allPasses() []pass {
+	return []pass{
+		{flag: "first", name: "first visit", peer: colly, server: static, fresh: true},
+		{flag: "index", name: "search index", server: static, command: bySearch},
+		{flag: "unchanged", name: "nothing changed", peer: wget2, server: static},
+		{flag: "changed", name: "1% changed", peer: wget2, server: static, edit: true},
+		{flag: "unvalidated", name: "no validators", peer: wget2, server: unvalidated, warmUp: true},
+		{flag: "dynamic", name: "dynamic", peer: colly, server: dynamic, warmUp: true},
+		{flag: "tls", name: "TLS and gzip, first visit", peer: colly, server: secure, fresh: true},
+		{flag: "tls", name: "TLS and gzip, 1% changed", peer: wget2, server: secure, edit: true},
+		{flag: "daemon", name: "daemon, first visit and index", peer: colly, server: static, command: byDaemon, fresh: true},
+	}
+}
+
+// choosePasses returns the passes with these flags, and those that they build on.
+func choosePasses(flags []string) (chosen []pass) {
+	needed := false
+	for _, p := range slices.Backward(allPasses()) {
+		if slices.Contains(flags, p.flag) || p.fresh && needed {
+			chosen, needed = append(chosen, p), !p.fresh
+		}
+	}
+	slices.Reverse(chosen)
+	return chosen
+}
+
+// includes reports whether a tool takes part. colly remembers nothing, so it runs only where it is the peer.
+func (p pass) includes(tool string) bool {
+	return isWhatsnew(tool) || tool == p.peer || tool != colly && p.command == byCheck
+}
 
 type cell struct{ pass, tool string }
 
 type bench struct {
 	site     *site
 	server   *nginx
-	names    []string
+	passes   []pass
+	names    []string // of the tools
 	programs map[string]string
 	results  map[cell][]usage
+
+	tools []*tool // those of the current pass
 }
 
-// round takes each tool from knowing nothing through every pass.
-func (b *bench) round(ctx context.Context, round int, dir string) (err error) {
-	var tools []*tool
-	defer func() {
-		for _, t := range tools {
-			err = errors.Join(err, t.close())
+// round makes every pass once, keeping the tools' files in dir.
+func (b *bench) round(ctx context.Context, dir string) (err error) {
+	defer func() { err = errors.Join(err, b.closeTools(dir)) }()
+	for _, p := range b.passes {
+		if err := b.server.start(ctx, p.server); err != nil {
+			return err
 		}
-		err = errors.Join(err, os.RemoveAll(dir))
-	}()
+		if p.fresh {
+			if err := b.replaceTools(ctx, dir); err != nil {
+				return err
+			}
+		}
+		edited := 0
+		if p.edit {
+			if edited, err = b.site.edit(); err != nil {
+				return err
+			}
+		}
+		for _, t := range b.tools {
+			if !p.includes(t.name) {
+				continue
+			}
+			used, err := b.measure(ctx, t, p, edited)
+			if err == nil && p.warmUp && t.name != colly {
+				used, err = b.measure(ctx, t, p, edited)
+			}
+			if err != nil {
+				return fmt.Errorf("%s, %s: %w", t.name, p.name, err)
+			}
+			fmt.Fprintf(os.Stderr, "%-30s %-9s %6.2f s of CPU\n", p.name, t.name, used.cpu.Seconds())
+			b.results[cell{p.name, t.name}] = append(b.results[cell{p.name, t.name}], used)
+		}
+	}
+	return nil
+}
+
+func (b *bench) replaceTools(ctx context.Context, dir string) error {
+	if err := b.closeTools(dir); err != nil {
+		return err
+	}
 	for _, name := range b.names {
-		t, err := b.newTool(ctx, name, filepath.Join(dir, name))
+		t, err := newTool(ctx, name, b.programs[name], filepath.Join(dir, name), b.site, b.server)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		tools = append(tools, t)
-	}
-	for _, pass := range []string{firstVisit, nothingChanged, someChanged, warmUp, noValidators} {
-		edited := 0
-		switch pass {
-		case firstVisit:
-			err = b.server.start(ctx, "")
-		case someChanged:
-			edited, err = b.site.edit(round)
-		case warmUp:
-			err = b.server.start(ctx, withoutValidators)
-		}
-		if err != nil {
-			return err
-		}
-		for _, t := range tools {
-			if t.name == "colly" && pass != firstVisit { // it remembers nothing, so every pass is its first
-				continue
-			}
-			if err := b.measure(ctx, t, pass, edited); err != nil {
-				return fmt.Errorf("%s, %s: %w", t.name, pass, err)
-			}
-		}
+		b.tools = append(b.tools, t)
 	}
 	return nil
 }
 
-// measure refuses a figure unless the whole job was done.
-func (b *bench) measure(ctx context.Context, t *tool, pass string, edited int) error {
-	used, output, err := t.run(ctx)
+func (b *bench) closeTools(dir string) (err error) {
+	for _, t := range b.tools {
+		err = errors.Join(err, t.close())
+	}
+	b.tools = nil
+	return errors.Join(err, os.RemoveAll(dir))
+}
+
+// measure has a tool make a pass, and refuses the figure unless the whole job was done.
+func (b *bench) measure(ctx context.Context, t *tool, p pass, edited int) (used usage, err error) {
+	switch {
+	case !isWhatsnew(t.name):
+		used, _, err = t.run(ctx, t.arguments...)
+	case p.command == bySearch:
+		return t.search(ctx, b.site.lastSentence)
+	case p.command == byDaemon:
+		used, err = t.runDaemon(ctx, b.site.lastSentence)
+	default:
+		used, err = t.check(ctx, edited)
+	}
 	if err != nil {
-		return err
+		return used, err
 	}
 	whole, notModified, err := b.server.answers(b.site.pages)
-	if err != nil {
-		return err
+	if err == nil && (whole+notModified != len(b.site.pages) || whole < edited) {
+		err = fmt.Errorf("it asked for %d of %d pages, and downloaded %d where %d had changed",
+			whole+notModified, len(b.site.pages), whole, edited)
 	}
-	fmt.Fprintf(os.Stderr, "%-16s %-9s %6.2f s of CPU, %d pages downloaded, %d not modified\n", pass, t.name, used.cpu.Seconds(), whole, notModified)
-	if whole+notModified != len(b.site.pages) || whole < edited {
-		return fmt.Errorf("it asked for %d of %d pages, and downloaded %d where %d had changed", whole+notModified, len(b.site.pages), whole, edited)
-	}
-	if t.name == "whatsnew" {
-		var report struct{ Changes []json.RawMessage }
-		if err := json.Unmarshal(output, &report); err != nil {
-			return err
-		}
-		if len(report.Changes) != edited {
-			return fmt.Errorf("it reported %d changes where %d pages had changed", len(report.Changes), edited)
-		}
-	}
-	b.results[cell{pass, t.name}] = append(b.results[cell{pass, t.name}], used)
-	return nil
-}
-
-// median returns the round with the median CPU time.
-func (b *bench) median(pass, tool string) (usage, bool) {
-	rounds := slices.SortedFunc(slices.Values(b.results[cell{pass, tool}]), func(x, y usage) int { return cmp.Compare(x.cpu, y.cpu) })
-	if len(rounds) == 0 {
-		return usage{}, false
-	}
-	return rounds[len(rounds)/2], true
-}
-
-func (b *bench) report(to io.Writer) error {
-	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "pass\ttool\tCPU s\twall s\tpeak MB\twhatsnew's CPU / this")
-	for _, pass := range []string{firstVisit, nothingChanged, someChanged, noValidators} {
-		ours, haveOurs := b.median(pass, "whatsnew")
-		for _, name := range b.names {
-			used, found := b.median(pass, name)
-			if !found {
-				continue
-			}
-			last := ""
-			if name == "whatsnew" {
-				last = fmt.Sprintf("(PostgreSQL: %.2f s of it)", used.database.Seconds())
-			} else if haveOurs {
-				last = fmt.Sprintf("%.2f", ours.cpu.Seconds()/max(used.cpu, time.Microsecond).Seconds())
-			}
-			fmt.Fprintf(table, "%s\t%s\t%.2f\t%.2f\t%d\t%s\n", pass, name, used.cpu.Seconds(), used.wall.Seconds(), used.memory>>20, last)
-		}
-	}
-	return table.Flush()
+	return used, err
 }

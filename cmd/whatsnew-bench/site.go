@@ -14,10 +14,12 @@ import (
 
 // site is the folder that nginx serves.
 type site struct {
-	root  string
-	pages []string // paths under root
-	bytes int
-	clock time.Time // dates the files, far enough back for Last-Modified to be relied on
+	root         string
+	pages        []string // paths under root
+	bytes        int
+	edits        int       // calls of edit
+	lastSentence string    // is on the last page alone
+	clock        time.Time // dates the files, far enough back for Last-Modified to be relied on
 }
 
 // makeSite writes copies of the pages in from, no two alike, and a start page that links to them all.
@@ -52,9 +54,13 @@ func makeSite(from, root string, copies, grow int) (*site, error) {
 				page = withContent(page, part[start:end])
 			}
 		}
+		if !bytes.Contains(page, []byte("<body")) { // which the dynamic pass puts its script before
+			page = append(page, "<body>"...)
+		}
 		for n := range copies {
 			path := fmt.Sprintf("%d/%s", n, name)
-			content := withContent(page, fmt.Appendf(nil, "<p>This is page %d of copy %d.</p>", i, n))
+			s.lastSentence = fmt.Sprintf("This is page %d of copy %d.", i, n)
+			content := withContent(page, []byte("<p>"+s.lastSentence+"</p>"))
 			if err := s.write(path, content); err != nil {
 				return nil, err
 			}
@@ -99,14 +105,15 @@ func (s *site) write(path string, content []byte) error {
 }
 
 // edit gives every hundredth page a sentence of its own, and returns how many that were.
-func (s *site) edit(round int) (edited int, err error) {
-	s.clock = s.clock.Add(time.Minute)
-	for i := round % min(100, len(s.pages)); i < len(s.pages); i += 100 {
+func (s *site) edit() (edited int, err error) {
+	s.clock, s.edits = s.clock.Add(time.Minute), s.edits+1
+	for i := s.edits % min(100, len(s.pages)); i < len(s.pages); i += 100 {
 		page, err := os.ReadFile(filepath.Join(s.root, s.pages[i]))
 		if err != nil {
 			return 0, err
 		}
-		if err := s.write(s.pages[i], withContent(page, fmt.Appendf(nil, "<p>Rule %d now applies to case %d.</p>", round, i))); err != nil {
+		sentence := fmt.Appendf(nil, "<p>Rule %d now applies to case %d.</p>", s.edits, i)
+		if err := s.write(s.pages[i], withContent(page, sentence)); err != nil {
 			return 0, err
 		}
 		edited++

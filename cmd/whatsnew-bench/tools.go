@@ -17,11 +17,23 @@ import (
 	"whatsnew/store/localpg"
 )
 
+// The tools' names.
+const (
+	floor    = "floor"
+	whatsnew = "whatsnew"
+	baseline = "baseline" // another build of whatsnew
+	wget2    = "wget2"
+	colly    = "colly"
+	urlwatch = "urlwatch"
+)
+
+func isWhatsnew(tool string) bool { return tool == whatsnew || tool == baseline }
+
 // tool is a crawler, set up in a folder of its own.
 type tool struct {
-	name, dir string
-	command   []string
-	database  *localpg.Server // whatsnew's, kept running between passes as it is under the daemon
+	name, program, dir string
+	arguments, env     []string
+	database           *localpg.Server // whatsnew's, kept running between passes as it is under the daemon
 }
 
 // usage is what one pass cost.
@@ -32,39 +44,43 @@ type usage struct {
 	memory   int64 // peak resident bytes, without the database's
 }
 
-const whatsnewConfig = "state_dir: %q\nsites: [{url: %q, delay: 0s, connections: %d, max_pages: %d}]\n"
+const whatsnewConfig = `
+state_dir: %q
+web: {listen: "off"}
+sites: [{url: %q, delay: 0s, connections: %d, max_pages: %d}]
+`
 
-func (b *bench) newTool(ctx context.Context, name, dir string) (*tool, error) {
+func newTool(ctx context.Context, name, program, dir string, site *site, server *nginx) (*tool, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	t := &tool{name: name, dir: dir}
-	start, input := b.server.url(), filepath.Join(dir, "input")
-	urls := make([]string, len(b.site.pages))
-	for i, page := range b.site.pages {
+	start, input, content := server.url(), filepath.Join(dir, "input"), ""
+	t := &tool{name: name, program: program, dir: dir, env: []string{
+		"HOME=" + dir, "no_proxy=127.0.0.1", "WHATSNEW_CONFIG=" + input,
+		"SSL_CERT_FILE=" + server.certificate(), "REQUESTS_CA_BUNDLE=" + server.certificate(),
+	}}
+	urls := make([]string, len(site.pages))
+	for i, page := range site.pages {
 		urls[i] = start + escaped(page)
 	}
-	var (
-		arguments []string
-		content   string
-	)
 	switch name {
-	case "floor":
-		arguments, content = []string{"floor", input}, strings.Join(urls, "\n")
-	case "colly":
-		arguments = []string{start, strconv.Itoa(connections)}
-	case "wget2":
-		arguments = []string{"--no-config", "-q", "-r", "-N", "--no-parent", "--max-threads", strconv.Itoa(connections), start}
-	case "urlwatch":
-		arguments = []string{"--urls", input, "--config", "config.yaml", "--cache", "cache.db", "--hooks", "none.py"}
+	case floor:
+		t.arguments, content = []string{"floor", input}, strings.Join(urls, "\n")
+	case colly:
+		t.arguments = []string{start, strconv.Itoa(connections)}
+	case wget2:
+		t.arguments = []string{
+			"--no-config", "-q", "-r", "-N", "--no-parent", "--max-threads", strconv.Itoa(connections),
+			"--no-ocsp", "--ca-certificate", server.certificate(), start,
+		}
+	case urlwatch:
+		t.arguments = []string{"--urls", input, "--config", "config.yaml", "--cache", "cache.db", "--hooks", "none.py"}
 		content = "url: " + strings.Join(urls, "\n---\nurl: ")
-	case "whatsnew":
-		arguments = []string{"check", "--json", "--config", input}
+	default:
 		content = fmt.Sprintf(whatsnewConfig, t.stateDir(), start, connections, 2*len(urls)+100_000)
 	}
-	t.command = append([]string{b.programs[name]}, arguments...)
 	err := os.WriteFile(input, []byte(content), 0o644)
-	if err == nil && name == "whatsnew" {
+	if err == nil && isWhatsnew(name) {
 		t.database, err = localpg.Open(ctx, t.stateDir(), true, slog.New(slog.DiscardHandler))
 	}
 	return t, err
@@ -79,23 +95,37 @@ func (t *tool) close() error {
 	return t.database.Close()
 }
 
-// run makes one pass, and returns what it cost and what it printed.
-func (t *tool) run(ctx context.Context) (usage, []byte, error) {
+// run runs the tool's program to its end, and returns what that cost and what it printed.
+func (t *tool) run(ctx context.Context, arguments ...string) (usage, []byte, error) {
+	var stdout, stderr bytes.Buffer
+	used, err := t.measure(ctx, arguments, func(process *exec.Cmd) error {
+		process.Stdout, process.Stderr = &stdout, &stderr
+		err := process.Run()
+		const wgetMetABrokenLink = 8
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && t.name == wget2 && exit.ExitCode() == wgetMetABrokenLink {
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		err = fmt.Errorf("%w\n%.2000s", err, stderr.Bytes())
+	}
+	return used, stdout.Bytes(), err
+}
+
+// measure returns the cost of a process of the tool, which drive starts and waits for.
+func (t *tool) measure(ctx context.Context, arguments []string, drive func(*exec.Cmd) error) (usage, error) {
 	before, err := t.databaseCPU()
 	if err != nil {
-		return usage{}, nil, err
+		return usage{}, err
 	}
-	process := exec.CommandContext(ctx, t.command[0], t.command[1:]...)
-	var stderr bytes.Buffer
-	process.Dir, process.Stderr = t.dir, &stderr
-	process.Env = append(os.Environ(), "HOME="+t.dir, "no_proxy=127.0.0.1")
+	process := exec.CommandContext(ctx, t.program, arguments...)
+	process.Dir, process.Env = t.dir, append(os.Environ(), t.env...)
 	began := time.Now()
-	output, err := process.Output()
-	wall := time.Since(began)
-	const wgetMetABrokenLink = 8
-	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || t.name != "wget2" || exit.ExitCode() != wgetMetABrokenLink) {
-		return usage{}, nil, fmt.Errorf("%w\n%.2000s", err, stderr.Bytes())
+	if err := drive(process); err != nil {
+		return usage{}, err
 	}
+	wall := time.Since(began)
 	after, err := t.databaseCPU()
 	state := process.ProcessState
 	return usage{
@@ -103,5 +133,5 @@ func (t *tool) run(ctx context.Context) (usage, []byte, error) {
 		database: after - before,
 		wall:     wall,
 		memory:   state.SysUsage().(*syscall.Rusage).Maxrss << 10,
-	}, output, err
+	}, err
 }

@@ -58,9 +58,9 @@ func newFixture(t testing.TB, keys rig.Keys) *fixture {
 	t.Cleanup(f.Notifier.Close)
 	f.Monitor = monitor.New(st, monitor.Options{Log: log, Finished: func(_ *monitor.Site, pass store.Pass) { totals.Add(pass) }})
 	t.Cleanup(f.Monitor.Close)
-	f.Index = &search.Index{Store: st, Monitor: f.Monitor, Catalog: f.Catalog}
 	f.Catalog, err = catalog.Open(t.Context(), st, cfg, log)
 	f.must(err)
+	f.Index = &search.Index{Store: st, Monitor: f.Monitor, Catalog: f.Catalog}
 	f.must(f.Notifier.Register(t.Context(), f.Catalog.IDs()))
 	f.Service = service.New(f.Parts)
 	f.handler, err = New(t.Context(), f.Service, totals, func() error { _, err := st.SitesStamp(t.Context()); return err })

@@ -1,19 +1,20 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/net/http/httpguts"
 
 	"whatsnew/monitor/scope"
 )
@@ -31,6 +32,8 @@ type Request struct {
 	URL          string // canonical
 	ETag         string // echoed in If-None-Match
 	LastModified string // echoed in If-Modified-Since
+	Body         []byte // of a POST
+	ContentType  string // of Body; if empty, the site's header of that name, else JSON or a form as Body looks
 	// MaxSize asks for the first so many bytes of the body. With 0 the site's
 	// limit applies, and a body that is known to exceed it is not read at all.
 	MaxSize int64
@@ -78,13 +81,13 @@ func (p *Pool) Client(start string, startIsPrivate bool, s Settings) (*Client, e
 		variables: newVariables(s.Variables), destinations: map[string]*destination{},
 	}
 	c.other = identity{cookies: &jar{}, header: http.Header{
-		"User-Agent": {cmp.Or(s.UserAgent, UserAgent("", ""))},
+		"User-Agent": {cmp.Or(s.UserAgent, "whatsnew")},
 		"Accept":     {"text/html,application/xhtml+xml,*/*;q=0.8"},
 		// The same on GET and HEAD, or their ETags and lengths would differ.
 		"Accept-Encoding": {"gzip, br, zstd"},
 	}}
 	c.own = c.other
-	if len(s.Headers) > 0 || s.Username != "" || s.Password != "" || s.ClientCert != "" {
+	if len(s.Headers) > 0 || s.Username != "" || s.Password != "" || s.ClientCert != "" || s.LoginURL != "" {
 		header, err := credentialHeader(c.other.header, s)
 		if err != nil {
 			return nil, err
@@ -108,11 +111,8 @@ func credentialHeader(common http.Header, s Settings) (http.Header, error) {
 	}
 	for name, secret := range s.Headers {
 		value := strings.TrimSpace(secret.Reveal())
-		if !httpguts.ValidHeaderFieldName(name) {
-			return nil, fmt.Errorf("headers: %.40q is not a header name; use letters, digits and hyphens", name)
-		}
-		if !httpguts.ValidHeaderFieldValue(value) {
-			return nil, fmt.Errorf("headers: the value of %s holds a line break or control character; take it out", name)
+		if err := CheckHeader(name, value); err != nil {
+			return nil, err
 		}
 		header.Set(name, value)
 	}
@@ -141,6 +141,8 @@ func (c *Client) destination(origin string) (*destination, error) {
 	d.route.ca = c.certificates.ca
 	if c.isOwn(origin) {
 		d.identity, d.route.certificates = &c.own, c.certificates
+	} else if origin == scope.Origin(c.settings.LoginURL) {
+		d.identity = &identity{c.other.header, c.own.cookies}
 	}
 	if c.settings.AllowPrivate || c.startIsPrivate && c.isOwn(origin) {
 		d.route.reach = private
@@ -179,7 +181,23 @@ func (c *Client) Do(ctx context.Context, r Request) (*Response, error) {
 		}
 	}
 	request := http.Request{Method: cmp.Or(r.Method, http.MethodGet), URL: d.url(path, query), Header: header}
+	if r.Method == http.MethodPost {
+		setBody(&request, r)
+	}
 	return c.exchange(ctx, d, &request, r)
+}
+
+func setBody(request *http.Request, r Request) {
+	guessed := "application/x-www-form-urlencoded"
+	if json.Valid(r.Body) {
+		guessed = "application/json"
+	}
+	request.Header = maps.Clone(request.Header)
+	request.Header.Set("Content-Type", cmp.Or(r.ContentType, request.Header.Get("Content-Type"), guessed))
+	if len(r.Body) > 0 {
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(r.Body)), nil }
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
+	}
 }
 
 // url keeps the path as the site wrote it, which net/url does only if all of it is validly encoded.
@@ -199,6 +217,14 @@ func (c *Client) exchange(ctx context.Context, d *destination, request *http.Req
 	defer cancel()
 
 	response, err := c.send(limited, d, request, r)
+	if err != nil && (request.Body == nil || request.GetBody != nil) {
+		if completed := c.completeChain(limited, d, err); completed != nil {
+			if request.GetBody != nil {
+				request.Body, _ = request.GetBody() // it reads from memory
+			}
+			response, err = c.send(limited, completed, request, r)
+		}
+	}
 	switch {
 	case err == nil:
 		response.Took = time.Since(began)
@@ -206,9 +232,9 @@ func (c *Client) exchange(ctx context.Context, d *destination, request *http.Req
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case limited.Err() != nil:
-		return nil, &requestError{fmt.Sprintf("timed out: no complete answer within %s (`timeout`)", c.settings.Timeout), err}
+		return nil, &requestError{fmt.Sprintf("timed out: no complete answer within %s (`timeout`)%s", c.settings.Timeout, d.route.through()), err}
 	}
-	return nil, &requestError{c.variables.conceal(cause(err)), err}
+	return nil, &requestError{c.variables.conceal(cause(err)) + d.route.through(), err}
 }
 
 func (c *Client) send(ctx context.Context, d *destination, request *http.Request, r Request) (*Response, error) {

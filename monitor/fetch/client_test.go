@@ -85,7 +85,7 @@ func wantNone(t *testing.T, got string, parts ...string) {
 
 func TestRequestGoesOutAsWritten(t *testing.T) {
 	origin := serve(t, echo)
-	c := newClient(t, origin, Settings{UserAgent: UserAgent("v1.2", "mailto:ops@example.org")})
+	c := newClient(t, origin, Settings{UserAgent: "whatsnew/1.2 (+mailto:ops@example.org)"})
 	const path, date = "/a%2Fb;c=d/~e$f[1]?g=%zz&h", "Mon, 7 Jan 2030 10:00:00 +0000"
 	wantAll(t, string(do(t, c, Request{URL: origin + path, ETag: "W/\"\xe9\"", LastModified: date}).Body),
 		"GET "+path+" ", "If-None-Match: W/\"\xe9\"", "If-Modified-Since: "+date, "User-Agent: whatsnew/1.2 (+mailto:ops@example.org)")

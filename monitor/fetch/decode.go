@@ -2,6 +2,8 @@ package fetch
 
 import (
 	"bufio"
+	"compress/flate"
+	"encoding/binary"
 	"errors"
 	"io"
 	"net/http"
@@ -56,7 +58,12 @@ func openDecoder(coding string, source io.Reader) (decoder io.Reader, release fu
 		d := zstdDecoders.Get().(*zstd.Decoder)
 		return d, func() { zstdDecoders.Put(d) }, d.Reset(source)
 	case "deflate": // never asked for, so not worth a pool
-		d, err := zlib.NewReader(source)
+		buffered := bufio.NewReader(source)
+		// Some servers leave out zlib's header (RFC 1950, 2.2), and browsers take that too.
+		if header, _ := buffered.Peek(2); len(header) == 2 && (header[0]&0x0f != 8 || binary.BigEndian.Uint16(header)%31 != 0) {
+			return flate.NewReader(buffered), func() {}, nil
+		}
+		d, err := zlib.NewReader(buffered)
 		return d, func() {}, err
 	}
 	d := gzipDecoders.Get().(*gzipDecoder)

@@ -4,13 +4,13 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"strings"
 	"syscall"
-	"unicode"
+
+	"whatsnew/monitor/text"
 )
 
 // requestError words a failure for the people who read it in a digest.
@@ -34,8 +34,8 @@ func cause(err error) string {
 	if isOperation && operation.Op == "proxyconnect" {
 		return "the proxy can't be reached: " + cause(operation.Err)
 	}
-	if text := tlsCause(err); text != "" {
-		return text
+	if reason := tlsCause(err); reason != "" {
+		return reason
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		if lookup.IsNotFound {
@@ -56,12 +56,7 @@ func cause(err error) string {
 		err = operation.Err
 	}
 	// What is left may quote the server.
-	return fmt.Sprintf("%.200s", strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, strings.TrimPrefix(err.Error(), "net/http: ")))
+	return text.Clip(text.Clean(strings.TrimPrefix(err.Error(), "net/http: ")), 200)
 }
 
 func tlsCause(err error) string {

@@ -2,25 +2,14 @@ package fetch
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/mail"
 	"strconv"
-	"strings"
 	"time"
-)
 
-// UserAgent returns the User-Agent for a version of whatsnew. contact, if set,
-// tells webmasters how to reach whoever runs it.
-func UserAgent(version, contact string) string {
-	agent := "whatsnew"
-	if version = strings.Trim(version, "v() "); version != "" {
-		agent += "/" + escape(version, "()")
-	}
-	if contact = strings.TrimSpace(contact); contact != "" {
-		agent += " (+" + escape(contact, `()\`) + ")"
-	}
-	return agent
-}
+	"golang.org/x/net/http/httpguts"
+)
 
 // ParseTime reads an HTTP date, also with a numeric zone or a one-digit day as servers send them.
 func ParseTime(text string) (time.Time, bool) {
@@ -53,4 +42,15 @@ func RetryAfter(header http.Header, now time.Time) time.Duration {
 		now = date
 	}
 	return min(max(0, until.Sub(now)), longest)
+}
+
+// CheckHeader reports what keeps a header from being sent. The error does not hold the value.
+func CheckHeader(name, value string) error {
+	if !httpguts.ValidHeaderFieldName(name) {
+		return fmt.Errorf("headers: %.40q is not a header name; use letters, digits and hyphens", name)
+	}
+	if !httpguts.ValidHeaderFieldValue(value) {
+		return fmt.Errorf("headers: the value of %s holds a line break or control character; take it out", name)
+	}
+	return nil
 }

@@ -31,12 +31,6 @@ func TestRetryAfter(t *testing.T) {
 	}
 }
 
-func TestUserAgentIsAValidHeader(t *testing.T) {
-	if got := UserAgent("(devel)", " Zoë (ops)\r\nX: y"); got != "whatsnew/devel (+Zo%C3%AB%20%28ops%29%0D%0AX:%20y)" {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestCausesHoldNothingThatVaries(t *testing.T) {
 	refused := &net.OpError{Op: "dial", Addr: &net.TCPAddr{Port: 40001}, Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)}
 	for want, err := range map[string]error{

@@ -1,15 +1,10 @@
 package fetch
 
 import (
-	"cmp"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -43,9 +38,6 @@ type route struct {
 	proxy string
 	certificates
 }
-
-// certificates holds the contents of PEM files, so that a renewed one makes a new route.
-type certificates struct{ ca, cert, key string }
 
 // NewPool returns an empty Pool. Sites with no proxy of their own use
 // HTTPS_PROXY, HTTP_PROXY and NO_PROXY as they are now.
@@ -90,7 +82,7 @@ func (p *Pool) transport(r route) (*http.Transport, error) {
 		MaxResponseHeaderBytes: maxHeaderBytes,
 	}
 	if r.proxy != "" {
-		proxy, err := parseProxy(r.proxy)
+		proxy, err := ParseProxy(r.proxy)
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +93,8 @@ func (p *Pool) transport(r route) (*http.Transport, error) {
 	return transport, nil
 }
 
-func parseProxy(text string) (*url.URL, error) {
+// ParseProxy reads the address of a proxy.
+func ParseProxy(text string) (*url.URL, error) {
 	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}
@@ -115,48 +108,10 @@ func parseProxy(text string) (*url.URL, error) {
 	return nil, errors.New("proxy is not an address such as http://proxy.example.org:3128 or socks5://localhost:1080")
 }
 
-func readCertificates(s Settings) (certificates, error) {
-	if s.ClientKey != "" && s.ClientCert == "" {
-		return certificates{}, errors.New("client_key is set without client_cert; name the certificate too")
+// through names the proxy, without its password, for the end of an error's text.
+func (r route) through() string {
+	if proxy, err := ParseProxy(r.proxy); err == nil {
+		return " (through the proxy " + proxy.Host + ")"
 	}
-	ca, caErr := readPEM("ca_file", s.CAFile)
-	cert, certErr := readPEM("client_cert", s.ClientCert)
-	key, keyErr := readPEM("client_key", s.ClientKey)
-	return certificates{ca, cert, cmp.Or(key, cert)}, cmp.Or(caErr, certErr, keyErr) // one file may hold both
-}
-
-func readPEM(setting, path string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", setting, err)
-	}
-	if !strings.Contains(string(content), "-----BEGIN ") {
-		return "", fmt.Errorf("%s: %s is not a PEM file; convert it with openssl", setting, path)
-	}
-	return strings.TrimPrefix(string(content), "\ufeff"), nil
-}
-
-func (c certificates) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12, ClientSessionCache: tls.NewLRUClientSessionCache(maxIdle)}
-	if c.ca != "" {
-		roots, err := x509.SystemCertPool()
-		if err != nil {
-			roots = x509.NewCertPool()
-		}
-		if !roots.AppendCertsFromPEM([]byte(c.ca)) {
-			return nil, errors.New("ca_file holds no certificate; name the PEM file of the authority that signed the site's")
-		}
-		config.RootCAs = roots
-	}
-	if c.cert != "" {
-		pair, err := tls.X509KeyPair([]byte(c.cert), []byte(c.key))
-		if err != nil {
-			return nil, fmt.Errorf("client_cert and client_key must be a certificate and its unencrypted key: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
+	return ""
 }

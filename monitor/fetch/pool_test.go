@@ -145,6 +145,6 @@ func TestProxy(t *testing.T) {
 
 	settings.Proxy = secret.Text("http://ann:hunter2@" + proxy)
 	refused := failure(t, newClient(t, secure, settings), secure+"/")
-	wantAll(t, refused, "Proxy Authentication Required")
+	wantAll(t, refused, "Proxy Authentication Required", "through the proxy "+proxy)
 	wantNone(t, refused, "hunter2")
 }

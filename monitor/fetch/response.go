@@ -26,7 +26,6 @@ type Response struct {
 	Header   http.Header
 	Body     []byte        // decoded; valid until Release
 	TooLarge bool          // the body exceeds the limit; Body holds its beginning, or nothing
-	Unread   bool          // Request.Wanted turned the body down
 	Length   int64         // Content-Length, or -1
 	Wire     int64         // body bytes received
 	Took     time.Duration // from asking to the last byte
@@ -54,7 +53,6 @@ func readResponse(answer *http.Response, r Request, siteLimit int64) (*Response,
 		_ = response.read(answer.Body, min(siteLimit, maxErrorBody))
 		response.TooLarge = false
 	case r.Wanted != nil && !r.Wanted(answer.Header.Get("Content-Type")):
-		response.Unread = true
 	case r.MaxSize == 0 && answer.ContentLength > siteLimit:
 		response.TooLarge = true
 	default:

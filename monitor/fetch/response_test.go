@@ -59,6 +59,7 @@ func TestBodiesAreDecoded(t *testing.T) {
 		"X-GZIP":   compress("gzip", text) + "<!-- served from a cache -->",
 		"x-gzip":   compress("gzip", text) + "\n",
 		"GZIP":     compress("gzip", text[:7]) + compress("gzip", text[7:]),
+		"Deflate":  compress("deflate", text)[2:], // without zlib's header
 		"gzip, br": compress("br", compress("gzip", text)),
 	}
 	for _, coding := range codings {
@@ -140,7 +141,7 @@ func TestBodiesThatAreNotRead(t *testing.T) {
 	if r, err := answered(t, large, Request{MaxSize: 5}); err != nil || !r.TooLarge || string(r.Body) != "begin" {
 		t.Errorf("the first bytes: %+v, %v", r, err)
 	}
-	if r, err := answered(t, large, Request{Wanted: func(kind string) bool { return kind != "video/mp4" }}); err != nil || !r.Unread || r.Wire != 0 {
+	if r, err := answered(t, large, Request{Wanted: func(kind string) bool { return kind != "video/mp4" }}); err != nil || len(r.Body) > 0 || r.Wire != 0 {
 		t.Errorf("not wanted: %+v, %v", r, err)
 	}
 }

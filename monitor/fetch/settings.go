@@ -22,6 +22,7 @@ type Settings struct {
 	Headers  map[string]secret.Text
 	Username string
 	Password secret.Text
+	LoginURL string // of the site's sign-in form, whose origin shares the site's cookies
 
 	CAFile     string
 	ClientCert string

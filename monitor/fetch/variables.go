@@ -1,8 +1,11 @@
 package fetch
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -24,7 +27,7 @@ func newVariables(values map[string]secret.Text) variables {
 	for name, value := range values {
 		placeholder, sent := "${"+name+"}", escape(value.Reveal(), `#"<>`)
 		v = append(v, spelling{placeholder, sent, true})
-		for _, text := range []string{value.Reveal(), url.QueryEscape(value.Reveal()), url.PathEscape(value.Reveal())} {
+		for _, text := range spellingsOf(value.Reveal()) {
 			if text != sent {
 				v = append(v, spelling{placeholder, text, false})
 			}
@@ -46,10 +49,41 @@ func (c *Client) Conceal(url string) string {
 	return origin + c.variables.conceal(url[len(origin):])
 }
 
+// ConcealText does the same in the text of a page. A short value counts only where it is part of
+// an address, since "en" or "2031" is also a word. The result is text itself if it holds no value.
+func ConcealText(values map[string]secret.Text, text []byte) []byte {
+	v := newVariables(values)
+	if !slices.ContainsFunc(v, func(sp spelling) bool { return bytes.Contains(text, []byte(sp.text)) }) {
+		return text
+	}
+	return []byte(v.replace(string(text), func(sp spelling, before string) bool {
+		inQuery := strings.HasSuffix(before, "=") && strings.ContainsAny(before[strings.LastIndexAny(before, " \t\r\n\"'<>")+1:], "?&")
+		return len(sp.text) >= unmistakable || inQuery || strings.HasSuffix(before, "/") && !strings.HasSuffix(before, "</")
+	}))
+}
+
+// spellingsOf returns the ways in which addresses, HTML and JSON write a value.
+func spellingsOf(value string) (all []string) {
+	for _, text := range []string{value, url.QueryEscape(value), url.PathEscape(value)} {
+		quoted, _ := json.Marshal(text) // a string always can be
+		inJSON := string(quoted[1 : len(quoted)-1])
+		all = append(all, text, html.EscapeString(text), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+	}
+	all = append(all, url.QueryEscape(url.QueryEscape(value)))
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
 func (v variables) conceal(s string) string {
+	return v.replace(s, func(spelling, string) bool { return true })
+}
+
+// replace puts placeholders in place of the values that counts accepts, given the text before them.
+func (v variables) replace(s string, counts func(sp spelling, before string) bool) string {
 	if len(v) == 0 {
 		return s
 	}
+	const context = 100
 	var b strings.Builder
 	for i := 0; i < len(s); {
 		put, skip := s[i:i+1], 1
@@ -58,7 +92,7 @@ func (v variables) conceal(s string) string {
 				put, skip = sp.placeholder, len(sp.placeholder)
 				break
 			}
-			if sp.standsAt(s, i) {
+			if sp.standsAt(s, i) && counts(sp, s[max(i-context, 0):i]) {
 				put, skip = sp.placeholder, len(sp.text)
 				break
 			}
@@ -69,9 +103,11 @@ func (v variables) conceal(s string) string {
 	return b.String()
 }
 
+// unmistakable is the length from which a value does not occur by chance.
+const unmistakable = 8
+
 // standsAt wants a short value to stand alone: "en" is a variable in /en/, not in /content.
 func (sp spelling) standsAt(s string, i int) bool {
-	const unmistakable = 8
 	if sp.text == "" || !strings.HasPrefix(s[i:], sp.text) {
 		return false
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/temoto/robotstxt"
 
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 )
 
 const (
@@ -46,9 +47,7 @@ func newRule(allow bool, written string, line int) *rule {
 	if atEnd {
 		r.pattern += "$"
 	}
-	if atEnd || len(r.parts) > 1 {
-		r.matcher = sync.OnceValue(r.compile)
-	}
+	r.matcher = sync.OnceValue(r.compile)
 	return r
 }
 
@@ -69,7 +68,7 @@ func (r *rule) rank() int {
 	return 2 * len(r.pattern)
 }
 
-// mayMatch is a quick test that every match passes, and all that a plain rule needs.
+// mayMatch is a quick test that every match passes. It spares compiling the rules that are far off.
 func (r *rule) mayMatch(target string) bool {
 	if !strings.HasPrefix(target, r.parts[0]) {
 		return false
@@ -87,7 +86,7 @@ func (r *rule) String() string {
 	if r.allow {
 		key = "Allow"
 	}
-	return fmt.Sprintf("line %d: %s: %.200s", r.line, key, printable(r.written))
+	return fmt.Sprintf("line %d: %s: %.200s", r.line, key, text.Clean(r.written))
 }
 
 // Allows reports whether a canonical URL may be fetched, and the line that
@@ -105,15 +104,12 @@ func (rs *Rules) Allows(url string) (ok bool, line string) {
 		if !r.mayMatch(target) {
 			continue
 		}
-		if r.matcher != nil {
-			if work += len(r.pattern) * len(target); work > maxWork || r.matcher() == nil {
-				return false, r.String() + " (too many wildcards to work out, so taken to forbid)"
-			}
-			if r.matcher().Test(anchor + target) {
-				continue
-			}
+		if work += (len(r.pattern) - len(r.parts[0])) * len(target); work > maxWork || r.matcher() == nil {
+			return false, r.String() + " (too many wildcards to work out, so taken to forbid)"
 		}
-		return r.allow, r.String()
+		if !r.matcher().Test(anchor + target) { // its one rule forbids what it matches
+			return r.allow, r.String()
+		}
 	}
 	return true, ""
 }

@@ -14,7 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"whatsnew/monitor/text"
 )
 
 const (
@@ -60,7 +61,7 @@ func Parse(body []byte) *Rules {
 	if len(body) >= MaxSize { // half a line could allow more than the whole
 		body = body[:bytes.LastIndexAny(body[:MaxSize], "\r\n")+1]
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(body), "\ufeff"))
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(body), "\ufeff"))
 
 	var (
 		result       Rules
@@ -68,7 +69,7 @@ func Parse(body []byte) *Rules {
 		current      []*group
 		inRules      bool
 	)
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range strings.Split(lines, "\n") {
 		switch key, value := record(line); key {
 		case "user-agent", "useragent", "user agent":
 			if inRules {
@@ -91,7 +92,7 @@ func Parse(body []byte) *Rules {
 			}
 		case "sitemap", "site-map":
 			if value != "" && len(result.Sitemaps) < maxSitemaps {
-				result.Sitemaps = append(result.Sitemaps, printable(value))
+				result.Sitemaps = append(result.Sitemaps, text.Clean(value))
 			}
 		}
 	}
@@ -107,9 +108,10 @@ func Parse(body []byte) *Rules {
 // record cuts a line into its key, in lower case, and its value.
 func record(line string) (key, value string) {
 	line, _, _ = strings.Cut(line, "#")
-	key, value, found := strings.Cut(line, ":")
-	if !found {
-		return "", ""
+	key, value, _ = strings.Cut(line, ":")
+	// "Disallow /private" has lost its colon, and its meaning is plain.
+	if words := strings.Fields(line); len(words) == 2 && len(strings.Fields(key)) == 2 && !strings.EqualFold(words[0], "user") {
+		key, value = words[0], words[1]
 	}
 	return strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
 }
@@ -138,13 +140,4 @@ func parseDelay(value string) time.Duration {
 		return 0
 	}
 	return time.Duration(min(seconds, maxCrawlDelay.Seconds()) * float64(time.Second))
-}
-
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return -1
-		}
-		return r
-	}, s)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"whatsnew/monitor/text"
 )
 
 const (
@@ -31,6 +33,7 @@ func TestAllows(t *testing.T) {
 		{"names like ours", "User-agent: whats\nUser-agent: whatsnewer\nDisallow: /", "/a", ""},
 		{"rules before a group", "Disallow: /a\n" + all + "Disallow: /b", "/a", "/b"},
 		{"as people save it", "\ufeffUSER-AGENT : * # all\r\n\r\n<b>junk\rdisallow:/a # why\r\nDisallow: b/\nDisallow: " + site + "/c", "/d", "/a /b/ /c"},
+		{"a colon left out", "User-agent *\nDisallow /a\nDisallow /b:c\nDisallow nothing at /d", "/d /b", "/a /b:c"},
 		{"the file itself", all + "Disallow: /", "/robots.txt", "/ /robots.txt.old"},
 	} {
 		rules := Parse([]byte(c.file))
@@ -153,7 +156,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, file, path string) {
 		rules := Parse([]byte(file))
 		allowed, line := rules.Allows(site + "/" + path)
-		if !allowed && !strings.Contains(line, "Disallow: ") || printable(line) != line {
+		if !allowed && !strings.Contains(line, "Disallow: ") || text.Clean(line) != line {
 			t.Errorf("allowed %v by %q", allowed, line)
 		}
 		if rules.CrawlDelay < 0 || rules.CrawlDelay > maxCrawlDelay {

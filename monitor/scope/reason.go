@@ -17,6 +17,7 @@ const (
 	Excluded    Reason = "excluded"
 	NotIncluded Reason = "not_included"
 	Action      Reason = "action"
+	OtherView   Reason = "other_view"
 	Trap        Reason = "trap"
 	Asset       Reason = "asset"
 	TooLong     Reason = "too_long"
@@ -56,6 +57,9 @@ func (r Reason) words() (explanation, summary string) {
 	case Action:
 		return "it looks like an action (log out, add to cart, reply, delete, or rel=nofollow with a query)" + ownSite,
 			"to actions such as log out or add to cart"
+	case OtherView:
+		return "it is the history, an old revision, the source or the printable form of another page" + ownSite,
+			"to histories, old revisions and printable forms"
 	case Trap:
 		return "it looks like part of a trap (a far-off calendar page, a combination of filters or a path that repeats itself)" + ownSite,
 			"into traps: far-off calendar pages, combinations of filters, repeating paths"

@@ -39,6 +39,17 @@ func New(start string, s Settings) *Scope {
 	return scope
 }
 
+// Widened returns the scope with the folder of the address that was given, if the start page redirected
+// from there to a narrower one: "/" that leads to /wiki/Main_Page still covers "/".
+func (s *Scope) Widened(given string) *Scope {
+	_, path, _ := Split(given)
+	wider := *s
+	if folder := decodePath(coveredFolder(path)); strings.HasPrefix(s.folder, folder) {
+		wider.folder = folder
+	}
+	return &wider
+}
+
 // coveredFolder takes /news and /docs/3.12 for folders, and /docs/index.html for a file in one.
 func coveredFolder(path string) string {
 	name, ext := leaf(path), extension(path)
@@ -84,6 +95,8 @@ func (s *Scope) Refuses(url string, nofollow bool, now time.Time) Reason {
 	switch {
 	case nofollow && query != "", isAction(strings.ToLower(path), own, query):
 		return Action
+	case isOtherView(query):
+		return OtherView
 	case isTrap(strings.ToLower(path), own, query, now):
 		return Trap
 	}

@@ -3,6 +3,8 @@ package diff
 import (
 	"slices"
 
+	"whatsnew/monitor/text"
+
 	"github.com/cespare/xxhash/v2"
 )
 
@@ -109,9 +111,9 @@ func sketches(blocks []string) []sketch {
 	return all
 }
 
-func sketchOf(text string) sketch {
+func sketchOf(block string) sketch {
 	var s sketch
-	for _, word := range tokens(text) {
+	for _, word := range text.Tokens(block) {
 		hash := uint32(xxhash.Sum64String(word) >> 32)
 		if len(s) == sketchSize && hash >= s[sketchSize-1] {
 			continue

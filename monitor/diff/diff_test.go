@@ -30,7 +30,8 @@ func spelled(spans []Span, without Op) string {
 
 func TestWords(t *testing.T) {
 	for _, c := range [][3]string{
-		{"The fee is $30.", "The fee is $80.", "The fee is $[-30][+80]."},
+		{"The fee is $30.", "The fee is $80.", "The fee is [-$30][+$80]."},
+		{"Due 14 March 2031, in v 2.4.1", "Due 15 March 2031, in v 2.4.2", "Due [-14 March 2031][+15 March 2031], in v [-2.4.1][+2.4.2]"},
 		{"Opens at 09:30, costs 1,250.50", "Opens at 10:30, costs 1,250.75", "Opens at [-09:30][+10:30], costs [-1,250.50][+1,250.75]"},
 		{"You may share data.", "You may not share data.", "You may [+not ]share data."},
 		{"会议在周一举行", "会议在周五举行", "会议在周[-一][+五]举行"},

@@ -1,10 +1,13 @@
 package diff
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"whatsnew/monitor/noise/lang"
+
+	"whatsnew/monitor/text"
 )
 
 // Op says what became of a span.
@@ -25,6 +28,9 @@ type Span struct {
 
 // maxWords bounds the memory that marking one block takes.
 const maxWords = 200_000
+
+// longestWithFigures bounds the time that looking for figures takes.
+const longestWithFigures = 20_000
 
 // Words marks the words that differ. The spans that are not Added spell before,
 // and those that are not Removed spell after. Where words were replaced, the
@@ -86,68 +92,36 @@ func appendSpan(spans []Span, op Op, text string) []Span {
 	return append(spans, Span{op, text})
 }
 
-func split(text string) (words []string, starts []int) {
-	for start, word := range tokens(text) {
+// split cuts a block into words and marks. A date, a price or a version is one word, so that it is marked whole.
+func split(block string) (words []string, starts []int) {
+	var figures []lang.Figure
+	if len(block) <= longestWithFigures && text.HasDigit(block) {
+		figures = lang.Figures(block)
+	}
+	end := 0
+	for start, word := range text.Tokens(block) {
 		if len(words) == maxWords {
-			return append(words, text[start:]), append(starts, start)
+			return append(words, block[start:]), append(starts, start)
 		}
-		words, starts = append(words, word), append(starts, start)
+		if start+len(word) <= end {
+			continue
+		}
+		start, end = max(start, end), start+len(word)
+		for ; len(figures) > 0 && figures[0].Start < end; figures = figures[1:] {
+			end = max(end, figures[0].End)
+		}
+		words, starts = append(words, block[start:end]), append(starts, start)
 	}
 	return words, starts
-}
-
-// tokens yields the words and marks of a text with their offsets. A number such
-// as 1,250.50 or 09:30 is one word, and so is each character of a script that is
-// written without spaces.
-func tokens(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for start := 0; start < len(text); {
-			first, size := utf8.DecodeRuneInString(text[start:])
-			end := start + size
-			if !unicode.IsSpace(first) {
-				end = wordEnd(text, end, first)
-				if !yield(start, text[start:end]) {
-					return
-				}
-			}
-			start = end
-		}
-	}
-}
-
-func wordEnd(text string, end int, first rune) int {
-	spelled := isSpelled(first)
-	for last := first; end < len(text); {
-		r, size := utf8.DecodeRuneInString(text[end:])
-		inNumber := isDigit(last) && strings.ContainsRune(".,:", r) && end+1 < len(text) && isDigit(rune(text[end+1]))
-		continues := spelled && (isSpelled(r) || inNumber) || r >= utf8.RuneSelf && unicode.IsMark(r)
-		if !continues {
-			break
-		}
-		last, end = r, end+size
-	}
-	return end
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-// isSpelled reports whether r is a letter or digit of a script that puts spaces between words.
-func isSpelled(r rune) bool {
-	if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-		return false
-	}
-	const firstUnspaced = 0x0E00
-	return r < firstUnspaced ||
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 // Vocabulary is the words of a text, whatever their case.
 type Vocabulary map[string]bool
 
 // VocabularyOf collects a text's words.
-func VocabularyOf(text string) Vocabulary {
+func VocabularyOf(block string) Vocabulary {
 	v := Vocabulary{}
-	for _, word := range tokens(strings.ToLower(text)) {
+	for _, word := range text.Tokens(strings.ToLower(block)) {
 		if first, _ := utf8.DecodeRuneInString(word); unicode.IsLetter(first) || unicode.IsDigit(first) {
 			v[word] = true
 		}

@@ -1,0 +1,8 @@
+accept: [souhlasím, přijmout, odmítnout]
+related: [související, podobné]
+not_found: [stránka nenalezena, stránka nebyla nalezena]
+updated: [aktualizováno, poslední aktualizace]
+counter: [zobrazení, zhlédnutí, komentář, komentáře, komentářů]
+age_seconds: [právě teď]
+age_minutes: [před minutou]
+age_hours: [před hodinou]

@@ -1,0 +1,7 @@
+accept: [동의]
+cookies: [쿠키]
+related: [관련 기사]
+not_found: [페이지를 찾을 수 없습니다]
+updated: [최종 수정, 업데이트]
+counter: [조회, 조회수, 댓글]
+age_seconds: [방금 전]

@@ -1,0 +1,5 @@
+accept: [godkänn*, acceptera*, avvisa*]
+cookies: [kakor]
+not_found: [sidan hittades inte]
+updated: [uppdaterad, senast uppdaterad]
+counter: [visningar, kommentar, kommentarer]

@@ -1,0 +1,6 @@
+accept: [kabul, tümünü kabul, reddet]
+cookies: [çerez*]
+not_found: [sayfa bulunamadı]
+updated: [son güncelleme, güncellendi]
+counter: [görüntülenme, görüntüleme, okunma, yorum]
+age_seconds: [az önce]

@@ -29,7 +29,7 @@ type message func(context.Context) error
 
 // compose returns the messages that carry a digest to its subscription's present destination.
 func (c *composer) compose(ctx context.Context, t *target, d store.Digest) ([]message, error) {
-	options := digest.Options{Minor: d.Minor, Zone: t.zone(), Keywords: t.keywords}
+	options := digest.Options{Minor: d.Minor, Zone: t.zone(), Asked: t.keywords.InEdit}
 	var footer email.Footer
 	if t.BaseURL != "" {
 		key, err := c.links.signer(ctx)
@@ -62,7 +62,7 @@ func (c *composer) compose(ctx context.Context, t *target, d store.Digest) ([]me
 		if err != nil {
 			return email.Letter{}, err
 		}
-		return email.DigestLetter(digest.New(changes, options))
+		return email.DigestLetter(ctx, digest.New(changes, options), c.store)
 	}, d.ChangeIDs, d.Minor, t.zone().String(), t.keywords, t.BaseURL, t.publicSites())
 	return t.mail(email.Message{Letter: letter, Footer: footer, ID: d.MessageID, Date: d.CreatedAt}), err
 }
@@ -87,13 +87,13 @@ func (c *composer) requests(t *target, p webhook.Payload) ([]message, error) {
 }
 
 // sample returns the messages that carry made-up changes to a subscription.
-func (c *composer) sample(t *target, changes []store.Change, now time.Time) ([]message, error) {
+func (c *composer) sample(ctx context.Context, t *target, changes []store.Change, now time.Time) ([]message, error) {
 	d := digest.New(changes, digest.Options{Zone: t.zone()})
 	if t.Email == "" {
 		return c.requests(t, webhook.Payload{
 			ID: newMessageID(), Time: now, Part: 1, Parts: 1, Test: true, Changes: changes, Digest: d,
 		})
 	}
-	letter, err := email.DigestLetter(d)
+	letter, err := email.DigestLetter(ctx, d, nil)
 	return t.mail(email.Message{Letter: letter, ID: newMessageID(), Date: now}), err
 }

@@ -49,7 +49,7 @@ func (n *Notifier) SendSample(ctx context.Context, subscriptions []Subscription)
 	now := n.now()
 	changes := digest.Sample(now)
 	send := func(t *target) error {
-		messages, err := n.composer.sample(t, changes, now)
+		messages, err := n.composer.sample(ctx, t, changes, now)
 		for i := 0; err == nil && i < len(messages); i++ {
 			err = messages[i](ctx)
 		}

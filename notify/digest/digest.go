@@ -14,8 +14,11 @@ import (
 // Options are what a digest depends on besides its changes.
 type Options struct {
 	Minor    int            // differences that were held back
+	Mentions []string       // lines that name some of them
 	Zone     *time.Location // for times; nil leaves them out
-	Keywords Keywords       // edits that hold one are shown first
+
+	// Asked tells the edits that a subscription asked for, which are shown first. It may be nil.
+	Asked func(store.Edit) bool
 
 	// Link gives the address at which a page's changes from first to last can be read. It may be nil.
 	Link func(first, last int64) string
@@ -88,10 +91,16 @@ func rank(e *entry) int {
 	return 1 + slices.Index([]store.Kind{store.KindNew, store.KindSitewide, store.KindChanged, store.KindRemoved, store.KindMoved}, e.Kind)
 }
 
+// valueWeight is what a changed value counts for: as much as a paragraph.
+const valueWeight = 500
+
 // weigh estimates how much of a page's text changed. Entries of equal weight stay in the order of time.
 func (e *entry) weigh() (weight int) {
 	if e.Kind == store.KindNew || e.undone {
 		return 0
+	}
+	if e.Value != nil { // a few digits, which matter more than their length
+		weight = valueWeight
 	}
 	for _, edit := range e.Edits {
 		lead, trail := sharedEnds(edit.Old, edit.New)

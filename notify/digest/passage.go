@@ -1,9 +1,9 @@
 package digest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"whatsnew/monitor/diff"
@@ -12,8 +12,13 @@ import (
 )
 
 const (
-	// aside is the most characters kept on either side of changed words, in a block too long to show whole.
-	aside = 110
+	arrow = " → "
+
+	// shortValue is the most characters of a cell or a lone figure that is shown whole, before and after.
+	shortValue = 40
+
+	// maxTarget is the most characters of where a link leads, whose end often holds the difference.
+	maxTarget = 300
 )
 
 // Passage is an edit as it is shown.
@@ -21,6 +26,9 @@ type Passage struct {
 	Heading string      // empty if it is the previous passage's
 	Op      diff.Op     // of the whole block; Equal if words within it changed, or it opens a new page
 	Spans   []diff.Span // one Equal span, unless words within it changed
+	Arrows  bool        // the spans read "old → new", so they need no marks
+
+	OldPicture, NewPicture int64 // as in store.Edit
 }
 
 // MarkWords marks the words that an edit removed and added. A block that was
@@ -39,97 +47,198 @@ func MarkWords(edit store.Edit) []diff.Span {
 	return spans
 }
 
-// passages shows each edit in about so many characters. An opening is not marked as added.
-func passages(edits []store.Edit, characters int, opening bool) []Passage {
+// Path returns the headings that an edit stands under: "9. Transfers › Exceptions".
+func Path(edit store.Edit) string {
+	var headings []string
+	for _, heading := range edit.Section() {
+		headings = append(headings, text.Clip(text.Harmless(heading), maxTitle))
+	}
+	return strings.Join(headings, " › ")
+}
+
+// passages shows a change's edits, each in about so many characters. A new page's opening is not marked as added.
+func passages(change store.Change, edits []store.Edit, characters int) []Passage {
 	var (
 		shown   []Passage
 		section string
 	)
 	for _, edit := range edits {
-		edit.Old, edit.New = text.Harmless(edit.Old), text.Harmless(edit.New)
-		start := len(shown)
-		spans := MarkWords(edit)
-		rewritten := len(spans) == 2 && spans[0].Op == diff.Removed && spans[1].Op == diff.Added && len(edit.Old)+len(edit.New) > aside/2
-		if len(spans) == 1 || rewritten {
-			for _, span := range spans {
-				if opening && span.Op == diff.Added {
-					span.Op = diff.Equal
-				}
-				shown = append(shown, Passage{Op: span.Op, Spans: []diff.Span{{Text: text.Clip(span.Text, characters)}}})
-			}
-		} else {
-			shown = append(shown, Passage{Spans: shorten(spans, characters)})
+		these := passagesOf(edit, characters)
+		these[0].OldPicture, these[0].NewPicture = edit.OldPicture, edit.NewPicture
+		path := Path(withoutTitle(edit, change.Title))
+		switch {
+		case change.Kind == store.KindNew && these[0].Op == diff.Added:
+			these[0].Op = diff.Equal
+		case path == section:
+		case edit.Heading != "" && edit.Heading == edit.New: // the heading itself
+			these[0].Heading = Path(withoutTitle(store.Edit{Parents: edit.Parents}, change.Title))
+		case path == "": // or it would seem to stand under the heading before
+			these[0].Heading = cmp.Or(Path(edit), "Elsewhere on the page")
+		default:
+			these[0].Heading = path
 		}
-		if edit.Heading != section && edit.Heading != edit.New && !opening {
-			shown[start].Heading = text.Clip(text.Harmless(edit.Heading), maxTitle)
-		}
-		section = edit.Heading
+		shown, section = append(shown, these...), path
 	}
 	return shown
 }
 
-// shorten keeps the changed words with their sentences, as far as they fit.
-func shorten(spans []diff.Span, characters int) []diff.Span {
-	length := 0
-	for _, span := range spans {
-		length += utf8.RuneCountInString(span.Text)
+// withoutTitle drops an edit's outermost heading if that only repeats the page's title.
+func withoutTitle(edit store.Edit, title string) store.Edit {
+	if section := edit.Section(); len(section) > 0 && section[0] == title {
+		return store.Edit{Parents: section[1:]}
 	}
-	if characters == All || length <= min(characters, 2*aside) {
+	return edit
+}
+
+// passagesOf shows one edit, as one passage or more.
+func passagesOf(edit store.Edit, characters int) []Passage {
+	if cells := edit.ChangedCells(); len(cells) > 0 {
+		return cellPassages(edit.Row, cells, characters)
+	}
+	if len(edit.Cells) > 0 && edit.New == "" {
+		return blockPassages("", wholeRow(edit.Cells), "", characters)
+	}
+	if len(edit.Cells) > 0 && edit.Old == "" {
+		return blockPassages("", "", wholeRow(edit.Cells), characters)
+	}
+	if edit.Old == edit.New && edit.OldPicture != edit.NewPicture { // only its picture differs
+		what := "a picture was replaced"
+		switch {
+		case edit.OldPicture == 0:
+			what = "a picture was added"
+		case edit.NewPicture == 0:
+			what = "a picture was removed"
+		}
+		label := prefix(cmp.Or(edit.New, edit.Row))
+		return []Passage{{Spans: []diff.Span{{Text: label + what}}}}
+	}
+	if strings.Contains(edit.New, edit.Row) || strings.Contains(edit.Old, edit.Row) {
+		edit.Row = "" // the text says it
+	}
+	return blockPassages(edit.Row, edit.Old, edit.New, characters)
+}
+
+// wholeRow spells out a row that came or went: "Item: B-150 · Wholesale: 7.44".
+func wholeRow(cells []store.Cell) string {
+	var parts []string
+	for _, cell := range cells {
+		if value := cmp.Or(cell.New, cell.Old); value != "" {
+			parts = append(parts, prefix(cell.Column)+value)
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// cellPassages puts a row's short cells on one line, "B-150, Wholesale: 7.44 → 77.77; Retail: 9 → 90",
+// and marks the words in each of the others.
+func cellPassages(row string, cells []store.Cell, characters int) []Passage {
+	var (
+		line   []diff.Span
+		others []Passage
+	)
+	for i, cell := range cells {
+		place := strings.Trim(row+", "+cell.Column, ", ")
+		if row == cell.New || row == cell.Old {
+			place = cell.Column
+		}
+		if characters < 0 {
+			line = append(line, diff.Span{Text: " … and " + text.Count(len(cells)-i, "more cell")})
+			break
+		}
+		switch {
+		case !isShort(cell.Old) || !isShort(cell.New):
+			others = append(others, blockPassages(place, cell.Old, cell.New, max(characters, 3*shortValue))...)
+		case line == nil:
+			line = beforeAndAfter(prefix(place), cell.Old, cell.New)
+		default:
+			line = append(line, beforeAndAfter("; "+prefix(cell.Column), cell.Old, cell.New)...)
+		}
+		characters -= utf8.RuneCountInString(cell.Column + cell.Old + cell.New)
+	}
+	switch {
+	case len(line) == 0:
+		return others
+	case len(line) == 1: // only the count of the rest
+		return append(others, Passage{Spans: line})
+	}
+	return append([]Passage{{Spans: line, Arrows: true}}, others...)
+}
+
+// blockPassages shows a block of text behind a label, which may be empty.
+func blockPassages(label, before, after string, characters int) []Passage {
+	label, before, after = prefix(label), text.Harmless(before), text.Harmless(after)
+	whole := func(op diff.Op, block string) Passage {
+		return Passage{Op: op, Spans: []diff.Span{{Text: label + text.Clip(block, characters)}}}
+	}
+	switch {
+	case before == after:
+		return []Passage{whole(diff.Equal, after)}
+	case before == "":
+		return []Passage{whole(diff.Added, after)}
+	case after == "":
+		return []Passage{whole(diff.Removed, before)}
+	}
+	if spans := retargeted(label, before, after, characters); spans != nil {
+		return []Passage{{Spans: spans, Arrows: true}}
+	}
+	spans := MarkWords(store.Edit{Old: before, New: after})
+	replaced := len(spans) == 2 && spans[0].Op == diff.Removed && spans[1].Op == diff.Added
+	switch {
+	case isShort(before) && isShort(after) && (replaced || isFigure(before) && isFigure(after)):
+		return []Passage{{Spans: beforeAndAfter(label, before, after), Arrows: true}}
+	case replaced:
+		return []Passage{whole(diff.Removed, before), whole(diff.Added, after)}
+	}
+	return []Passage{{Spans: labelled(label, shorten(spans, characters))}}
+}
+
+// target matches where a link leads or what is embedded, as an edit spells it out: "[link: https://example.org/]".
+var target = text.Pattern(` ?\[([a-z ]+): (\S+)\]`)
+
+// retargeted shows a block whose words are the same while its links differ: "Pay online, link: old → new".
+// It returns nil for any other.
+func retargeted(label, before, after string, characters int) (spans []diff.Span) {
+	olds, news := target().FindAllStringSubmatch(before, -1), target().FindAllStringSubmatch(after, -1)
+	if len(olds) == 0 || len(olds) > 3 || target().ReplaceAllString(before, "[$1]") != target().ReplaceAllString(after, "[$1]") {
+		return nil
+	}
+	lead := label + text.Clip(target().ReplaceAllString(after, ""), characters)
+	for i := range min(len(olds), len(news)) {
+		if olds[i][2] != news[i][2] {
+			if lead != "" || spans != nil {
+				lead += ", "
+			}
+			spans = append(spans, beforeAndAfter(lead+prefix(news[i][1]), text.Clip(olds[i][2], maxTarget), text.Clip(news[i][2], maxTarget))...)
+			lead = ""
+		}
+	}
+	return spans
+}
+
+func beforeAndAfter(label, before, after string) []diff.Span {
+	const empty = "(empty)"
+	return labelled(label, []diff.Span{
+		{Op: diff.Removed, Text: cmp.Or(text.Harmless(before), empty)}, {Text: arrow},
+		{Op: diff.Added, Text: cmp.Or(text.Harmless(after), empty)},
+	})
+}
+
+func labelled(label string, spans []diff.Span) []diff.Span {
+	if label == "" {
 		return spans
 	}
-	around, changed := min(aside, characters/3), characters/2
-	for i, span := range spans {
-		switch {
-		case span.Op != diff.Equal:
-			span.Text = text.Clip(span.Text, changed)
-		case i == 0:
-			span.Text = sentenceStart(span.Text, around)
-		case i == len(spans)-1:
-			span.Text = sentenceEnd(span.Text, around)
-		case utf8.RuneCountInString(span.Text) > 2*around:
-			span.Text = strings.TrimRight(sentenceEnd(span.Text, around), " "+text.Ellipsis) + " " + text.Ellipsis + " " +
-				strings.TrimLeft(sentenceStart(span.Text, around), text.Ellipsis)
-		}
-		if span.Op == diff.Equal && i > 0 && i < len(spans)-1 && characters < 0 {
-			return append(spans[:i], diff.Span{Text: " " + text.Ellipsis})
-		}
-		spans[i] = span
-		characters -= utf8.RuneCountInString(span.Text)
-	}
-	return slices.DeleteFunc(spans, func(span diff.Span) bool { return span.Text == "" })
+	return slices.Insert(spans, 0, diff.Span{Text: label})
 }
 
-// endsSentence reports whether a sentence ends with text[i].
-func endsSentence(text []rune, i int) bool {
-	return strings.ContainsRune("。！？", text[i]) ||
-		strings.ContainsRune(".!?", text[i]) && i+2 < len(text) && text[i+1] == ' ' && unicode.IsUpper(text[i+2])
+// prefix returns a label as it stands before what it names, or nothing for none.
+func prefix(label string) string {
+	if label == "" {
+		return ""
+	}
+	return strings.TrimSuffix(text.Clip(text.Harmless(label), maxTitle), ":") + ": "
 }
 
-// sentenceEnd returns the start of text, up to the end of a sentence or at most so many characters.
-func sentenceEnd(s string, characters int) string {
-	runes := []rune(s)
-	for i := range min(len(runes), characters) {
-		if endsSentence(runes, i) {
-			return string(runes[:i+1])
-		}
-	}
-	return text.Clip(s, characters)
-}
+func isShort(value string) bool { return utf8.RuneCountInString(value) <= shortValue }
 
-// sentenceStart returns the end of text, from the start of a sentence or at most so many characters.
-func sentenceStart(s string, characters int) string {
-	runes := []rune(s)
-	from := max(0, len(runes)-characters)
-	for i := len(runes) - 2; i >= from; i-- {
-		if endsSentence(runes, i) {
-			return strings.TrimLeft(string(runes[i+1:]), " ")
-		}
-	}
-	if from == 0 {
-		return s
-	}
-	if space := slices.Index(runes[from:], ' '); space >= 0 && space < characters/2 {
-		from += space + 1
-	}
-	return text.Ellipsis + string(runes[from:])
-}
+// isFigure reports whether a block is a number with no more than a unit.
+func isFigure(block string) bool { return text.HasDigit(block) && !text.HasLetters(block, 4) }

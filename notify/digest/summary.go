@@ -1,6 +1,8 @@
 package digest
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,18 +58,37 @@ func (d *Digest) Subject() string {
 	if d.entries == 0 {
 		return "No news"
 	}
-	what := d.counts.String()
 	if e := d.sites[0].entries[0]; d.entries == 1 && e.moves == nil {
-		switch title := "“" + text.Clip(e.title(), 70) + "”"; e.Kind {
-		case store.KindNew:
-			what = "new page " + title
-		case store.KindChanged, store.KindRemoved, store.KindMoved:
-			what = title + " " + string(e.Kind)
-		default:
-			what = e.title()
+		return d.where() + ": " + e.subject()
+	}
+	for _, s := range d.sites {
+		// A lone sitewide edit is often an announcement, so it is quoted ahead of the counts.
+		at := slices.IndexFunc(s.entries, func(e *entry) bool { return e.Kind == store.KindSitewide })
+		if at >= 0 && d.counts[store.KindSitewide] == 1 && (len(d.sites) == 1 || d.entries <= 3) {
+			others := maps.Clone(d.counts)
+			delete(others, store.KindSitewide)
+			return d.where() + ": " + s.entries[at].subject() + "; " + others.String()
 		}
 	}
-	return d.where() + ": " + what
+	return d.where() + ": " + d.counts.String()
+}
+
+// subject says what happened in one entry.
+func (e *entry) subject() string {
+	title := "“" + text.Clip(e.title(), 70) + "”"
+	switch {
+	case e.Kind == store.KindNew:
+		return "new page " + title
+	case e.Kind == store.KindChanged && e.Value != nil:
+		return title + " " + ValueText(*e.Value)
+	case e.Kind == store.KindMoved && len(e.Edits) > 0:
+		return title + " moved and changed"
+	case e.Kind == store.KindSitewide && len(e.Edits) > 0:
+		return title + " on " + text.Count(e.Pages, "page")
+	case e.Kind == store.KindSitewide || e.Kind.IsHealth():
+		return e.title()
+	}
+	return title + " " + string(e.Kind)
 }
 
 func (d *Digest) where() string {
@@ -97,12 +118,27 @@ func (d *Digest) spansDays() bool {
 	return d.from.In(d.Zone).Format(time.DateOnly) != d.to.In(d.Zone).Format(time.DateOnly)
 }
 
-// HeldBack is the digest's last line, or nothing if no difference was minor.
-func (d *Digest) HeldBack() string {
-	if d.Minor == 0 {
-		return ""
+// MaxMentions is the most lines in which a digest names minor differences.
+const MaxMentions = 5
+
+// HeldBack returns the digest's last lines: the count of the minor differences, and then a few
+// that name them. There are none if no difference was minor.
+func (d *Digest) HeldBack() []string {
+	count := text.Count(max(d.Minor, len(d.Mentions)), "minor difference") + " held back"
+	switch {
+	case len(d.Mentions) > 0:
+		lines := []string{count + ", among them:"}
+		for _, mention := range d.Mentions[:min(len(d.Mentions), MaxMentions)] {
+			lines = append(lines, "· "+text.Clip(text.Harmless(mention), 200))
+		}
+		if d.Minor <= len(lines)-1 && len(d.Mentions) <= MaxMentions {
+			lines[0] = count + ":"
+		}
+		return lines
+	case d.Minor > 0:
+		return []string{count + " (menus, time stamps and the like)."}
 	}
-	return text.Count(d.Minor, "minor difference") + " held back (menus, time stamps and the like)."
+	return nil
 }
 
 // LeftOut says how many entries a view with this detail lacks, or nothing if it has them all.

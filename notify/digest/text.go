@@ -50,7 +50,7 @@ func Text(groups []Group, style Style) string {
 // EditsText returns edits in full, marked as Text marks them.
 func EditsText(edits []store.Edit, style Style) string {
 	t := textWriter{Style: style}
-	t.passages("", passages(edits, All, false))
+	t.passages("", passages(store.Change{}, edits, All))
 	return t.String()
 }
 
@@ -70,6 +70,9 @@ func (t *textWriter) item(item Item) {
 	t.WriteString(t.paint(color, strings.ToUpper(item.Label)) + "  " + t.paint(bold, item.Title) + "\n")
 	t.aside(item.URL)
 	t.aside(strings.Join(item.Notes, "; "))
+	if item.Value != "" {
+		t.WriteString(indent + t.paint(bold, item.Value) + "\n")
+	}
 	t.passages(indent, item.Passages)
 	t.aside(item.Rest)
 	for _, page := range item.Pages {
@@ -100,7 +103,7 @@ func (t *textWriter) passages(margin string, passages []Passage) {
 		for _, span := range passage.Spans {
 			var line strings.Builder
 			color := colorOf(max(passage.Op, span.Op))
-			for rest, state := Marked(span), -1; rest != ""; {
+			for rest, state := passage.Marked(span), -1; rest != ""; {
 				word := rest
 				if t.Width > 0 {
 					word, _, _, state = uniseg.FirstLineSegmentInString(rest, state)
@@ -133,8 +136,11 @@ func (p Passage) Sign() string {
 	return "|"
 }
 
-// Marked returns a span as plain text shows it.
-func Marked(span diff.Span) string {
+// Marked returns one of the passage's spans as plain text shows it.
+func (p Passage) Marked(span diff.Span) string {
+	if p.Arrows {
+		return span.Text
+	}
 	switch span.Op {
 	case diff.Removed:
 		return "[-" + span.Text + "-]"

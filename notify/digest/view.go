@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -40,11 +39,16 @@ type Item struct {
 	Title     string
 	URL       string // empty for a mass move
 	Notes     []string
+	Value     string // "49.00 → 39.50 EUR, down 19%", if the page's value changed
 	Passages  []Passage
 	Rest      string // what is left out of Passages, in words
 	Pages     []string
 	MorePages int
 	Link      string // where the whole change can be read, if anywhere
+
+	// Where its pictures are stored.
+	SiteID, PageID         int64
+	FromVersion, ToVersion int32
 }
 
 // View returns the most significant entries. Sites take turns, so that a busy one hides no other.
@@ -74,28 +78,31 @@ func (d *Digest) View(detail Detail) []Group {
 
 func (d *Digest) item(e *entry, detail Detail) Item {
 	item := Item{Kind: e.Kind, Label: label(e.Kind), Title: e.title(), URL: text.Harmless(e.URL), Notes: e.notes()}
-	if d.Link != nil && e.moves == nil {
+	item.SiteID, item.PageID, item.FromVersion, item.ToVersion = e.SiteID, e.PageID, e.FromVersion, e.ToVersion
+	if d.Link != nil && e.ID != 0 {
 		item.Link = d.Link(e.firstID, e.ID)
 	}
 	if d.Zone != nil && e.moves == nil && (e.Kind.IsHealth() || d.spansDays()) {
 		item.Notes = append(item.Notes, e.DetectedAt.In(d.Zone).Format("Mon 2 Jan, 15:04"))
 	}
 
-	edits, opening := d.shownEdits(e), e.Kind == store.KindNew
 	most := detail.Edits
-	if opening && most != All {
+	if e.Kind == store.KindNew && most != All {
 		most = min(most, 2)
 	}
-	item.Passages = passages(edits[:min(most, len(edits))], detail.Characters, opening)
-	if len(item.Passages) > 0 && item.Passages[0].Heading == item.Title {
-		item.Passages[0].Heading = ""
+	edits, left := chooseEdits(e.Change, most, d.Asked)
+	item.Passages = passages(e.Change, edits, detail.Characters)
+	switch {
+	case e.Kind == store.KindNew:
+	case e.Truncated && e.MoreEdits == 0 && left > 0: // it is not known how many were not stored
+		item.Rest = "and at least " + text.Count(left, "more edit")
+	case e.Truncated && e.MoreEdits == 0:
+		item.Rest = "and more"
+	case left+e.MoreEdits > 0:
+		item.Rest = "and " + text.Count(left+e.MoreEdits, "more edit")
 	}
-	switch left := len(edits) - most; {
-	case opening:
-	case e.Truncated:
-		item.Rest = "and more edits"
-	case left > 0:
-		item.Rest = "and " + text.Count(left, "more edit")
+	if e.Value != nil {
+		item.Value = ValueText(*e.Value)
 	}
 
 	for _, move := range e.moves[:min(detail.Pages, len(e.moves))] {
@@ -112,21 +119,6 @@ func (d *Digest) item(e *entry, detail Detail) Item {
 	return item
 }
 
-// shownEdits puts edits with a keyword first, and leaves out of an opening what repeats the title.
-func (d *Digest) shownEdits(e *entry) []store.Edit {
-	var wanted, others []store.Edit
-	for _, edit := range e.Edits {
-		switch {
-		case repeatsTitle(e.Change, edit):
-		case d.Keywords.InEdit(edit):
-			wanted = append(wanted, edit)
-		default:
-			others = append(others, edit)
-		}
-	}
-	return append(wanted, others...)
-}
-
 func label(kind store.Kind) string {
 	if kind == store.KindSitewide {
 		return "Site-wide"
@@ -135,14 +127,10 @@ func label(kind store.Kind) string {
 }
 
 func (e *entry) title() string {
-	switch {
-	case e.moves != nil:
+	if e.moves != nil {
 		return text.Count(len(e.moves), "page") + " moved"
-	case e.Kind == store.KindSitewide:
-		return "The same edit on " + text.Count(e.Pages, "page")
 	}
-	_, address, _ := strings.Cut(e.URL, "://")
-	return text.Clip(text.Harmless(cmp.Or(strings.TrimSpace(e.Title), address)), maxTitle)
+	return Headline(e.Change)
 }
 
 func (e *entry) notes() []string {
@@ -156,6 +144,8 @@ func (e *entry) notes() []string {
 	switch {
 	case e.moves != nil:
 		notes = append(notes, commonMove(e.moves))
+	case e.Kind == store.KindSitewide && len(e.Edits) > 0:
+		notes = append(notes, "on "+text.Count(e.Pages, "page"))
 	case e.undone && edited == 2:
 		notes = append(notes, "changed and changed back")
 	case e.undone:

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -49,7 +50,7 @@ func TestLayoutInChromium(t *testing.T) {
 
 	confirmation, err := ConfirmationLetter([]string{"Harbour Town"}, "once a week", "https://news.example.org/confirm/x")
 	must(nil, err)
-	letters := map[string]Letter{"confirmation": confirmation}
+	letters := map[string]Letter{"confirmation": confirmation, "shop": shopLetter(t, shopNews())}
 	for _, n := range []int{1, 4, 20, 2000} {
 		letters[fmt.Sprint(n)] = letterOf(t, townNews(n))
 	}
@@ -57,6 +58,10 @@ func TestLayoutInChromium(t *testing.T) {
 	must(nil, err)
 	for name, letter := range letters {
 		file := filepath.Join(t.TempDir(), "letter.html")
+		for _, picture := range letter.Pictures { // as a mail program resolves them
+			letter.HTML = strings.ReplaceAll(letter.HTML, "cid:"+picture.Name, picture.Name)
+			must(nil, os.WriteFile(filepath.Join(filepath.Dir(file), picture.Name), picture.Content, 0o600))
+		}
 		must(nil, os.WriteFile(file, []byte(letter.HTML+footer), 0o600))
 		must(nil, chromedp.Do(ctx, chromedp.Navigate("file://"+file)))
 		for _, scheme := range []string{"light", "dark"} {

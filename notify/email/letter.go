@@ -3,6 +3,7 @@ package email
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	_ "embed"
 	"html/template"
 	"slices"
@@ -36,6 +37,7 @@ var letterTemplate = sync.OnceValue(func() *template.Template {
 		"added":   func(op diff.Op) bool { return op == diff.Added },
 		"removed": func(op diff.Op) bool { return op == diff.Removed },
 		"tone":    tone,
+		"min":     func(a, b int) int { return min(a, b) },
 		"bare": func(address string) string {
 			return text.Clip(strings.NewReplacer("https://", "", "http://", "").Replace(address), 180)
 		},
@@ -45,7 +47,8 @@ var letterTemplate = sync.OnceValue(func() *template.Template {
 // Letter is the part of a mail that is the same for all who get it.
 type Letter struct {
 	Subject    string
-	Text, HTML string // both without the footer
+	Text, HTML string       // both without the footer
+	Pictures   []Attachment // that HTML shows, each by its name as a content id
 	Attachment Attachment
 }
 
@@ -64,13 +67,24 @@ type Footer struct {
 // page is what the "digest" template shows.
 type page struct {
 	*digest.Digest
+	*gallery
 	Groups  []digest.Group
 	Preview string // what an inbox shows after the subject
 	Closing string
 }
 
+// Show is how the template gives an item its pictures.
+func (p page) Show(item digest.Item) shownItem { return shownItem{item, p.gallery} }
+
+// shownItem is an item with the pictures that the letter embeds for it.
+type shownItem struct {
+	digest.Item
+	*gallery
+}
+
 // DigestLetter writes a digest in as much detail as fits, and attaches what does not.
-func DigestLetter(d *digest.Digest) (Letter, error) {
+// It embeds the first pictures of what it shows, unless pictures is nil.
+func DigestLetter(ctx context.Context, d *digest.Digest, pictures PictureStore) (Letter, error) {
 	details := []digest.Detail{
 		{Entries: digest.All, Edits: 8, Characters: 500, Pages: 5},
 		{Entries: digest.All, Edits: 3, Characters: 300, Pages: 3},
@@ -88,13 +102,17 @@ func DigestLetter(d *digest.Digest) (Letter, error) {
 
 	letter := Letter{Subject: d.Subject()}
 	var shown page
+	gallery := newGallery(pictures)
 	for i, detail := range details {
-		shown = page{Digest: d, Groups: d.View(detail)}
+		shown = page{Digest: d, gallery: gallery, Groups: d.View(detail)}
 		shown.Preview = preview(shown.Groups)
 		if i > 0 || detail.Entries != digest.All || cutsMoves(shown.Groups) {
 			shown.Closing = strings.TrimSpace(d.LeftOut(detail) + " The full list is attached.")
 		}
 		var err error
+		if letter.Pictures, err = gallery.choose(ctx, shown.Groups); err != nil {
+			return letter, err
+		}
 		if letter.HTML, err = render("digest", shown); err != nil {
 			return letter, err
 		}
@@ -156,25 +174,18 @@ func preview(groups []digest.Group) string {
 		words = append(words, item.Title)
 	}
 	if len(items) == 1 {
-		words = slices.Clone(items[0].Notes)
+		words = append([]string{items[0].Value}, items[0].Notes...)
 		for _, passage := range items[0].Passages {
-			var now strings.Builder
-			for _, span := range passage.Spans {
-				if passage.Op != diff.Removed && span.Op != diff.Removed {
-					now.WriteString(span.Text)
-				}
-			}
-			if now.Len() > 0 {
-				words = append(words, now.String())
-			}
+			words = append(words, passage.Now())
 		}
+		words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	}
 	return text.Clip(strings.Join(words, " · "), 140)
 }
 
 func plainText(d *digest.Digest, groups []digest.Group, closing string) string {
 	body := digest.Text(groups, digest.Style{})
-	paragraphs := []string{d.Subject() + "\n" + d.Period(), body, closing, "", d.HeldBack()}
+	paragraphs := []string{d.Subject() + "\n" + d.Period(), body, closing, "", strings.Join(d.HeldBack(), "\n")}
 	if len(groups) == 1 { // its heading says as much as the subject
 		paragraphs[0] = d.Period()
 	}

@@ -70,9 +70,9 @@ func townNews(n int) []store.Change {
 
 func letterOf(t *testing.T, changes []store.Change) Letter {
 	t.Helper()
-	letter, err := DigestLetter(digest.New(changes, digest.Options{Minor: 7, Zone: time.UTC, Link: func(_, last int64) string {
+	letter, err := DigestLetter(t.Context(), digest.New(changes, digest.Options{Minor: 7, Zone: time.UTC, Link: func(_, last int64) string {
 		return fmt.Sprintf("https://news.example.org/change/%030d", last)
-	}}))
+	}}), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,6 +45,9 @@ func (m Message) encode(from, to *mail.Address) ([]byte, error) {
 	}
 	msg.SetBodyString(gomail.TypeTextPlain, m.Text+m.text())
 	msg.AddAlternativeString(gomail.TypeTextHTML, m.HTML+footer)
+	for _, file := range m.Pictures {
+		msg.EmbedReadSeeker(file.Name, bytes.NewReader(file.Content), gomail.WithFileContentType(gomail.ContentType(file.Type)))
+	}
 	if file := m.Attachment; file.Name != "" {
 		msg.AttachReadSeeker(file.Name, bytes.NewReader(file.Content), gomail.WithFileContentType(gomail.ContentType(file.Type)))
 	}

@@ -19,10 +19,11 @@ const (
 
 // run is a stretch of text with one style. Its text is not yet escaped.
 type run struct {
-	text string
-	url  string
-	bold bool
-	op   diff.Op
+	text   string
+	url    string
+	bold   bool
+	op     diff.Op
+	arrows bool // it is part of "old → new", which needs no marks in plain text
 }
 
 // line is a line of a chat message; an empty one parts two entries.
@@ -44,9 +45,23 @@ func (s service) chat(d *digest.Digest) []Message {
 		detail.Edits = 1
 	}
 	for ; ; detail.Entries-- {
-		if messages := s.pack(d.Subject(), s.paragraphs(d, detail)); len(messages) <= s.messages || detail.Entries == 0 {
-			return messages
+		paragraphs := s.paragraphs(d, detail)
+		if leftOut := d.LeftOut(detail); leftOut != "" {
+			paragraphs = append(paragraphs, []line{{{text: leftOut}}})
 		}
+		messages := s.pack(d.Subject(), paragraphs)
+		if len(messages) > s.messages && detail.Entries > 0 {
+			continue
+		}
+		// The minor differences are named only where that takes no further message.
+		var heldBack []line
+		for _, mention := range d.HeldBack() {
+			heldBack = append(heldBack, line{{text: mention}})
+		}
+		if fuller := s.pack(d.Subject(), append(paragraphs, heldBack)); heldBack != nil && len(fuller) == len(messages) {
+			return fuller
+		}
+		return messages
 	}
 }
 
@@ -66,9 +81,6 @@ func (s service) paragraphs(d *digest.Digest, detail digest.Detail) [][]line {
 			paragraphs = append(paragraphs, lines)
 		}
 	}
-	if closing := strings.TrimSpace(d.LeftOut(detail) + " " + d.HeldBack()); closing != "" {
-		paragraphs = append(paragraphs, []line{{{text: closing}}})
-	}
 	return paragraphs
 }
 
@@ -81,13 +93,16 @@ func itemLines(item digest.Item) []line {
 	if len(item.Notes) > 0 {
 		lines = append(lines, line{{text: "(" + strings.Join(item.Notes, "; ") + ")"}})
 	}
+	if item.Value != "" {
+		lines = append(lines, line{{text: item.Value, bold: true}})
+	}
 	for _, passage := range item.Passages {
 		shown := line{{text: [...]string{diff.Equal: "│ ", diff.Removed: "│ Removed: ", diff.Added: "│ Added: "}[passage.Op]}}
 		if passage.Heading != "" {
 			lines = append(lines, line{{text: "§ " + passage.Heading}})
 		}
 		for _, span := range passage.Spans {
-			shown = append(shown, run{text: span.Text, op: span.Op})
+			shown = append(shown, run{text: span.Text, op: span.Op, arrows: passage.Arrows})
 		}
 		lines = append(lines, shown)
 	}

@@ -61,19 +61,22 @@ func (s Settings) Messages(p Payload) ([]Message, error) {
 // envelope is the body that docs/webhook.schema.json describes.
 func envelope(p Payload) any {
 	type data struct {
-		ID      string         `json:"id"`
-		Subject string         `json:"subject"`
-		Part    int            `json:"part"`
-		Parts   int            `json:"parts"`
-		Minor   int            `json:"minor"`
-		Test    bool           `json:"test,omitempty"`
-		Changes []store.Change `json:"changes"`
+		ID       string         `json:"id"`
+		Subject  string         `json:"subject"`
+		Part     int            `json:"part"`
+		Parts    int            `json:"parts"`
+		Minor    int            `json:"minor"`
+		Mentions []string       `json:"mentions,omitempty"`
+		Test     bool           `json:"test,omitempty"`
+		Changes  []store.Change `json:"changes"`
 	}
 	return struct {
 		Type      string    `json:"type"`
 		Timestamp time.Time `json:"timestamp"`
 		Data      data      `json:"data"`
-	}{"whatsnew.digest", p.Time.UTC(), data{p.ID, p.Digest.Subject(), p.Part, p.Parts, p.Digest.Minor, p.Test, p.Changes}}
+	}{"whatsnew.digest", p.Time.UTC(), data{
+		p.ID, p.Digest.Subject(), p.Part, p.Parts, p.Digest.Minor, p.Digest.Mentions, p.Test, p.Changes,
+	}}
 }
 
 func jsonMessage(value any) Message {

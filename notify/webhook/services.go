@@ -142,7 +142,7 @@ func teams(_ string, lines []line) (Message, bool) {
 
 func plain(lines []line, escape func(string) string) string {
 	return join(lines, func(r run) string {
-		text := digest.Marked(diff.Span{Op: r.op, Text: escape(r.text)})
+		text := digest.Passage{Arrows: r.arrows}.Marked(diff.Span{Op: r.op, Text: escape(r.text)})
 		if r.url != "" {
 			text += "\n" + safeURL(r.url)
 		}

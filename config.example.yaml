@@ -42,6 +42,7 @@ sites:
   # A section of a site. A URL is all that a site needs.
   #- url: https://example.org/docs/
   #  name: docs
+  #  tags: [work]                         # to group sites by on the web
   #  include: ["/docs/v2/*"]
   #  exclude: ["/docs/v2/drafts/*", "*?print=*"]
   #  document_hosts: [files.example.org]  # watch documents linked there too
@@ -55,18 +56,23 @@ sites:
   #  select: "#product"                   # CSS, or XPath if it starts with / or (
   #  ignore: [.reviews]
   #  ignore_text: ['\d+ people are looking']
+  #  charset: windows-1252                # if the site declares none, or the wrong one
 
   # Part of a JSON answer. The key is sent, but never stored or shown.
   #- url: https://api.example.org/plans?key=${API_KEY}
   #  name: plans
   #  depth: 0
   #  jq: .plans
+  #  method: POST                         # for one page; the default is GET
+  #  body: {query: "{ plans { name price } }"}
 
   # A page that scripts fill, loaded in headless Chromium.
   #- url: https://app.example.org/status
   #  depth: 0
   #  render: true
   #  wait_for: .incident-list
+  #  steps: [{fill: "#region", with: EU}, {click: "#show"}, {wait: .incident}, {scroll: end}]
+  #  screenshot: true                     # keep a picture of each version
   #  paused: true                         # keeps its history, and is not visited
 
   # A private site. Credentials go to its own origin only.
@@ -81,12 +87,19 @@ sites:
   #  allow_private: true                  # may lead to other private hosts
   #  robots: ignore                       # only for a site that you own
 
+  # A site behind a sign-in form.
+  #- url: https://club.example.org/members/
+  #  login: {url: /login, username: ann, password: "${CLUB_PASSWORD}", fields: {remember: "1"}}
+
 #smtp:
 #  host: mail.example.org
 #  port: 587
 #  tls: starttls                          # starttls, tls or none
 #  username: news
 #  password: ${SMTP_PASSWORD}
+#  # In place of password, for Microsoft 365 or Gmail:
+#  # oauth: {token_url: "https://login.example.org/token", client_id: news, client_secret: "${OAUTH_SECRET}"}
+#  helo: news.example.org                 # the name to greet the server with
 #  from: What's new <news@example.org>
 #  min_gap: 15m                           # between unscheduled mails to one address
 
@@ -108,6 +121,7 @@ subscriptions:
   # A chat channel: slack, discord, teams, ntfy or apprise.
   #- webhook: ${SLACK_WEBHOOK}
   #  format: slack
+  #  when: [{added: in stock}, {below: 40}]  # only changes that meet one of these
 
   # A body of your own.
   #- webhook: https://tickets.example.org/api/new

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"whatsnew/monitor"
+	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/scope"
 	"whatsnew/monitor/secret"
 )
@@ -190,12 +191,8 @@ func parseEndpoint(text string) (string, error) {
 }
 
 func parseProxy(text string) (string, error) {
-	a := splitAddress(text)
-	if a.scheme == "" {
-		text = "http://" + text
-	}
-	proxy, err := url.Parse(text)
-	if err != nil || proxy.Hostname() == "" || !isOneOf(proxy.Scheme, "http", "https", "socks5", "socks5h") {
+	proxy, err := fetch.ParseProxy(text)
+	if err != nil {
 		return "", errors.New("this is not a proxy's address; write one such as http://proxy.example.org:3128 or socks5://127.0.0.1:1080")
 	}
 	return proxy.String(), nil

@@ -120,7 +120,6 @@ func TestExampleFileWithEveryKeyInUse(t *testing.T) {
 
 	docs, kettle, status, wiki := cfg.Sites[0], cfg.Sites[1], cfg.Sites[3], cfg.Sites[4]
 	wantEqual(t, "exclude", docs.Scope.Exclude, []string{"/docs/v2/drafts/*", "*?print=*"})
-	wantEqual(t, "the contact in the User-Agent", strings.Contains(docs.Fetch.UserAgent, "ops@example.org"), true)
 	wantEqual(t, "kettle", []any{kettle.Depth, kettle.Schedule.Interval(), kettle.Extract.Select}, []any{0, 30 * time.Minute, []string{"#product"}})
 	wantEqual(t, "status", []any{status.Name, status.Render, status.WaitFor, status.Paused}, []any{"app.example.org/status", true, ".incident-list", true})
 	wantEqual(t, "wiki", []any{wiki.Fetch.Password.Reveal(), wiki.Fetch.ClientKey, wiki.IgnoreRobots, wiki.Fetch.AllowPrivate},
@@ -265,9 +264,9 @@ func TestClientKeyMustMatchCertificate(t *testing.T) {
 	_, otherKey := newCertificate(t)
 	both := write(t, t.TempDir()+"/both.pem", certificate+key)
 	site := "sites:\n- url: example.org\n  client_cert: " + both + "\n"
-	wantEqual(t, "the key", mustLoad(t, site).Sites[0].Fetch.ClientKey, both)
+	wantEqual(t, "the certificate", mustLoad(t, site).Sites[0].Fetch.ClientCert, both)
 	_, err := load(t, site+"  client_key: "+write(t, t.TempDir()+"/other.key", otherKey), NeedAll)
-	wantError(t, err, "does not hold the certificate's key")
+	wantError(t, err, "must be a certificate and its unencrypted key")
 }
 
 func TestAliasBombIsRefused(t *testing.T) {

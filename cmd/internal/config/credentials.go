@@ -5,8 +5,6 @@ import (
 	"net/textproto"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
 	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/login"
 	"whatsnew/monitor/secret"
@@ -83,13 +81,13 @@ func readHeaders(v value) map[string]secret.Text {
 	}
 	headers := map[string]secret.Text{}
 	for name, header := range v.pairs("{X-Api-Key: ...}") {
-		if !httpguts.ValidHeaderFieldName(name) {
+		if fetch.CheckHeader(name, "") != nil {
 			// Without the space, the name would hold the value.
 			v.r.failAt(header.line, "headers: a name may hold letters, digits and dashes, and its colon needs a space after it")
 			continue
 		}
 		var content secret.Text
-		if header.secret(&content); !httpguts.ValidHeaderFieldValue(content.Reveal()) {
+		if header.secret(&content); fetch.CheckHeader(name, content.Reveal()) != nil {
 			header.fail("the value holds a line break or another control character; write it on one line")
 		}
 		headers[textproto.CanonicalMIMEHeaderKey(name)] = secret.Text(strings.TrimSpace(content.Reveal()))

@@ -2,8 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
-	"path/filepath"
 	"strings"
 
 	"whatsnew/monitor/schedule"
@@ -85,7 +83,7 @@ func readSubscription(v value, sites siteIndex, haveSMTP bool) notify.Subscripti
 		}
 		return v.r.scheduleIn(zone)(text)
 	})
-	readWishes(s, sites, &subscription)
+	readSelection(s, sites, &subscription)
 	s.close()
 	return subscription
 }
@@ -103,20 +101,12 @@ func readWebhook(s *section, settings *webhook.Settings) {
 	if format.given() && template.given() {
 		template.fail("a template takes the place of format; remove either")
 	}
-	var path string
-	if template.path(&path); path != "" {
-		template.reportFile(path, checkFile(path, func(content []byte) (err error) {
-			if settings.Template, err = webhook.ParseTemplate(filepath.Base(path), string(content)); err != nil {
-				return fmt.Errorf("is not a valid Go template: %w", err)
-			}
-			return nil
-		}))
-	}
+	template.template(&settings.Template)
 	settings.Headers = readHeaders(s.get("headers"))
 }
 
-// readWishes reads which changes a subscription wants.
-func readWishes(s *section, sites siteIndex, subscription *notify.Subscription) {
+// readSelection reads which changes a subscription wants.
+func readSelection(s *section, sites siteIndex, subscription *notify.Subscription) {
 	names := s.get("sites")
 	switch {
 	case names.node == nil:

@@ -1,15 +1,15 @@
 package config
 
 import (
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"text/template"
 
 	"whatsnew/monitor/fetch"
+	"whatsnew/notify/webhook"
 )
 
 const fileOnly = "a local file can be named in the configuration file only; put this there"
@@ -36,64 +36,55 @@ func (v value) path(into *string) {
 	})
 }
 
-// certificates reads the name of a file of certificates.
-func (v value) certificates(into *string) {
-	if v.path(into); v.given() && *into != "" {
-		v.reportFile(*into, v.r.checkCertificates(*into))
+// caFile reads the name of a file of certificates to trust.
+func (v value) caFile(into *string) {
+	if v.path(into); v.given() {
+		v.reportCertificates(v.hidePath(*into, v.r.checkCertificates(fetch.Settings{CAFile: *into})))
 	}
-}
-
-// reportFile reports what is wrong with the file that a value names, if anything.
-func (v value) reportFile(path string, err error) {
-	if err == nil {
-		return
-	}
-	if written, _ := v.written(); hasVariable(written) {
-		path = written
-	}
-	v.unavailable("%s %v", path, err)
-}
-
-func checkFile(path string, check func(content []byte) error) error {
-	content, err := readFile(path)
-	if err != nil {
-		return fmt.Errorf("can't be read: %w", err)
-	}
-	return check(content)
-}
-
-func (r *reader) checkCertificates(path string) error {
-	return r.once([3]string{"certificates", path}, func() error {
-		return checkFile(path, func(content []byte) error {
-			if !x509.NewCertPool().AppendCertsFromPEM(content) {
-				return errors.New("holds no certificate in PEM form; convert a DER file with `openssl x509 -inform der`")
-			}
-			return nil
-		})
-	})
 }
 
 // checkClientCertificate checks that client_cert and client_key, which may be one file, are a pair.
 func checkClientCertificate(s *section, settings *fetch.Settings) {
-	cert, key := s.take("client_cert"), s.take("client_key")
-	if cert.node == nil && key.node == nil {
-		return
-	}
-	if key.given() && !cert.given() {
+	switch cert, key := s.take("client_cert"), s.take("client_key"); {
+	case key.given() && !cert.given():
 		key.fail("there is no client_cert to go with it; add one")
+	case cert.given() && settings.ClientCert != "":
+		err := s.r.checkCertificates(fetch.Settings{ClientCert: settings.ClientCert, ClientKey: settings.ClientKey})
+		cert.reportCertificates(key.hidePath(settings.ClientKey, cert.hidePath(settings.ClientCert, err)))
 	}
-	if !key.given() {
-		key, settings.ClientKey = cert, settings.ClientCert
+}
+
+func (r *reader) checkCertificates(files fetch.Settings) error {
+	key := [3]string{files.CAFile, files.ClientCert, files.ClientKey}
+	return r.once(key, func() error { return fetch.CheckCertificates(files) })
+}
+
+func (v value) reportCertificates(err error) {
+	if err != nil {
+		v.key = "" // the error names it
+		v.unavailable("%v", err)
 	}
-	if settings.ClientCert == "" || settings.ClientKey == "" || s.r.checkCertificates(settings.ClientCert) != nil {
+}
+
+// hidePath keeps a path that came from a variable out of an error: the variable may hold a key by mistake.
+func (v value) hidePath(path string, err error) error {
+	if err == nil || path == "" || !v.holdsVariable() {
+		return err
+	}
+	written, _ := v.written()
+	return errors.New(strings.ReplaceAll(err.Error(), path, written))
+}
+
+// template reads the name of a webhook's template, and that file.
+func (v value) template(into **template.Template) {
+	var path string
+	if v.path(&path); path == "" {
 		return
 	}
-	key.reportFile(settings.ClientKey, s.r.once([3]string{"pair", settings.ClientCert, settings.ClientKey}, func() error {
-		return checkFile(settings.ClientKey, func([]byte) error {
-			if _, err := tls.LoadX509KeyPair(settings.ClientCert, settings.ClientKey); err != nil {
-				return fmt.Errorf("does not hold the certificate's key (%w); set client_key to that key, in PEM form and without a passphrase", err)
-			}
-			return nil
-		})
-	}))
+	content, err := readFile(path)
+	if err != nil {
+		v.unavailable("%v", v.hidePath(path, fmt.Errorf("%s can't be read: %w", path, err)))
+	} else if *into, err = webhook.ParseTemplate(filepath.Base(path), string(content)); err != nil {
+		v.unavailable("%v", v.hidePath(path, fmt.Errorf("%s is not a valid Go template: %w", path, err)))
+	}
 }

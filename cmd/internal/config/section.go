@@ -54,8 +54,8 @@ func (r *reader) once(key [3]string, check func() error) error {
 	return err
 }
 
-// spend reports whether n more values may be read.
-func (r *reader) spend(n int) bool {
+// countValues reports whether n more values may be read.
+func (r *reader) countValues(n int) bool {
 	before := r.values
 	if r.values += n; r.values > maxValues && before <= maxValues {
 		r.failAt(0, "with its aliases written out, the file holds over %d values; move what sites share to defaults", maxValues)
@@ -116,7 +116,7 @@ func (v value) pairs(example string) iter.Seq2[string, value] {
 // add takes a mapping's own keys, then those that it merges in with <<.
 func (s *section) add(mapping *yaml.Node, owners map[string]*yaml.Node, depth int) {
 	const maxDepth = 20
-	if !s.r.spend(len(mapping.Content) + 1) {
+	if !s.r.countValues(len(mapping.Content) + 1) {
 		return
 	}
 	var merged []*yaml.Node

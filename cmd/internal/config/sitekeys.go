@@ -274,10 +274,10 @@ func accessKeys() []Key {
 		value: func(s *Site) any { return s.Fetch.Proxy != "" },
 	}, {
 		Name: "ca_file", FileOnly: true,
-		read: func(v value, s *Site) { v.certificates(&s.Fetch.CAFile) },
+		read: func(v value, s *Site) { v.caFile(&s.Fetch.CAFile) },
 	}, {
 		Name: "client_cert", FileOnly: true, Credential: true, PerSite: true,
-		read: func(v value, s *Site) { v.certificates(&s.Fetch.ClientCert) },
+		read: func(v value, s *Site) { v.path(&s.Fetch.ClientCert) },
 	}, {
 		Name: "client_key", FileOnly: true, PerSite: true,
 		read: func(v value, s *Site) { v.path(&s.Fetch.ClientKey) },

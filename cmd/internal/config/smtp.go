@@ -25,7 +25,7 @@ func readSMTP(v value) email.Settings {
 	})
 	set(s.get("port"), &settings.Port, count(1, 65535))
 	set(s.get("tls"), &settings.TLS, parseTLS)
-	s.get("ca_file").certificates(&settings.CAFile)
+	s.get("ca_file").caFile(&settings.CAFile)
 	set(username, &settings.Username, anyText)
 	password.secret(&settings.Password)
 	oauth := s.get("oauth")

@@ -2,13 +2,12 @@ package config
 
 import (
 	"errors"
-	"regexp"
-	"sync"
 
 	"gopkg.in/yaml.v3"
 
 	"whatsnew/monitor/render"
 	"whatsnew/monitor/schedule"
+	"whatsnew/monitor/text"
 )
 
 const (
@@ -77,9 +76,7 @@ func readStep(v value) (step render.Step) {
 	return step
 }
 
-var stepLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)^\s*(?:(fill)(?::|\s)\s*(.*?),?\s+with(?::|\s|$)\s*(.*)|(\w+)(?::|\s)\s*(.*))$`)
-})
+var stepLine = text.Pattern(`(?is)^\s*(?:(fill)(?::|\s)\s*(.*?),?\s+with(?::|\s|$)\s*(.*)|(\w+)(?::|\s)\s*(.*))$`)
 
 // stepFromLine reads a step as forms and flags give it, "click #more" or "fill #search with tea",
 // into a mapping. Other text stays as it is.

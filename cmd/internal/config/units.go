@@ -3,15 +3,14 @@ package config
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
 	"whatsnew/monitor/schedule"
+	"whatsnew/monitor/text"
 )
 
 // set reads a value with a parser.
@@ -64,9 +63,7 @@ func either(no, yes string) func(string) (bool, error) {
 }
 
 // groupedDigits matches 100,000 and the like. A full stop is left out: 1.000 may be one.
-var groupedDigits = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[1-9]\d{0,2}([,_'’\p{Zs}]\d{3})+$`)
-})
+var groupedDigits = text.Pattern(`^[1-9]\d{0,2}([,_'’\p{Zs}]\d{3})+$`)
 
 // parseAmount reads a number and what follows it, in lower case.
 func parseAmount(text string) (amount float64, unit string, ok bool) {

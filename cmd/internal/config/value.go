@@ -141,7 +141,7 @@ func (v value) items() (items []value, ok bool) {
 	if v.node.Kind != yaml.SequenceNode {
 		return []value{v}, true
 	}
-	if !v.r.spend(len(v.node.Content)) {
+	if !v.r.countValues(len(v.node.Content)) {
 		return nil, false
 	}
 	items = make([]value, len(v.node.Content))

@@ -4,15 +4,14 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"whatsnew/monitor/text"
 )
 
 var (
-	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w-]*$`) })
-	slashed    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^/(.+?)/([a-z]*)$`) })
-	pathStep   = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(\.\.?)([\pL_@][\pL\d_@-]*)|\.?\[(?:'([^'\\]*)'|"([^"\\]*)")\]|\.?\[(-?\d+)\]|\.?\[\*\]|\.\*)`)
-	})
+	identifier = text.Pattern(`^[A-Za-z_][\w-]*$`)
+	slashed    = text.Pattern(`(?i)^/(.+?)/([a-z]*)$`)
+	pathStep   = text.Pattern(`^(?:(\.\.?)([\pL_@][\pL\d_@-]*)|\.?\[(?:'([^'\\]*)'|"([^"\\]*)")\]|\.?\[(-?\d+)\]|\.?\[\*\]|\.\*)`)
 )
 
 // attributeSelector returns CSS for the elements whose attribute has a value.

@@ -33,7 +33,7 @@ func (r record) take(key string) any {
 	return value
 }
 
-func (r record) text(key string) string { return text(r.take(key)) }
+func (r record) text(key string) string { return asText(r.take(key)) }
 
 // texts reads a list, or a text with one item a line.
 func (r record) texts(key string) []string {
@@ -41,10 +41,10 @@ func (r record) texts(key string) []string {
 	value := r.take(key)
 	if list, ok := value.([]any); ok {
 		for _, item := range list {
-			items = append(items, text(item))
+			items = append(items, asText(item))
 		}
 	} else {
-		for line := range strings.Lines(text(value)) {
+		for line := range strings.Lines(asText(value)) {
 			items = append(items, strings.TrimSpace(line))
 		}
 	}
@@ -73,8 +73,8 @@ func (r record) remaining() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool { return !isSet(r[key]) })
 }
 
-// text returns a single value as text, and "" for a list or an object.
-func text(value any) string {
+// asText returns a single value as text, and "" for a list or an object.
+func asText(value any) string {
 	switch value := value.(type) {
 	case nil, []any, map[string]any:
 		return ""
@@ -92,5 +92,5 @@ func isSet(value any) bool {
 	case map[string]any:
 		return slices.ContainsFunc(slices.Collect(maps.Values(value)), isSet)
 	}
-	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(text(value)))
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(asText(value)))
 }

@@ -37,7 +37,7 @@ func (b *batch) readURLWatch(content string) error {
 			if settings := asRecord(job); settings["report"] != nil || settings["display"] != nil {
 				return errors.New("these are urlwatch's own settings; import urls.yaml, which is in the same folder")
 			}
-			if address := text(job); likeness(address) > 0 { // a list of addresses, written as YAML
+			if address := asText(job); likeness(address) > 0 { // a list of addresses, written as YAML
 				job = map[string]any{"url": address}
 			}
 			readJob(b.add(fmt.Sprintf("line %d", root.Line)), asRecord(job))
@@ -66,7 +66,7 @@ func readJob(w *watch, job record) {
 	if address := job.text("navigate"); address != "" {
 		w.url, job["use_browser"] = address, true
 	}
-	if isSet(job.take("use_browser")) || strings.EqualFold(text(job["kind"]), "browser") {
+	if isSet(job.take("use_browser")) || strings.EqualFold(asText(job["kind"]), "browser") {
 		w.keys["render"] = true
 		w.set("wait_for", cssFromXPath(cmp.Or(job.text("wait_for_selector"), job.text("wait_for"))))
 	}
@@ -108,7 +108,7 @@ func readRequest(w *watch, job record) {
 	if cookies := entries(job["cookies"]); cookies != nil {
 		var pairs []string
 		for _, name := range slices.Sorted(maps.Keys(cookies)) {
-			pairs = append(pairs, name+"="+text(cookies[name]))
+			pairs = append(pairs, name+"="+asText(cookies[name]))
 		}
 		if job.drop("cookies"); len(pairs) > 0 {
 			w.header("Cookie", strings.Join(pairs, "; "))
@@ -174,7 +174,7 @@ func encodeForm(fields map[string]any) string {
 			values = []any{field}
 		}
 		for _, value := range values {
-			form.Add(name, text(value))
+			form.Add(name, asText(value))
 		}
 	}
 	return form.Encode()
@@ -185,7 +185,7 @@ func readHeaders(w *watch, settings record) {
 	headers := entries(settings["headers"])
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if headers[name] != nil {
-			w.header(name, text(headers[name]))
+			w.header(name, asText(headers[name]))
 		}
 	}
 	if headers != nil {
@@ -215,7 +215,7 @@ func readFilters(w *watch, chain any) {
 	}
 	for _, item := range items {
 		filters := asRecord(item)
-		if name := text(item); name != "" {
+		if name := asText(item); name != "" {
 			filters[strings.ToLower(name)] = nil
 		}
 		for _, name := range slices.Sorted(maps.Keys(filters)) {
@@ -266,7 +266,7 @@ func readFilter(w *watch, name string, argument any) {
 	case "re.sub":
 		pattern := main("pattern")
 		// A fixed replacement hides differences just as a removal does.
-		if replacement, _ := options.take("repl").(string); strings.Contains(replacement, `\`) || replacement != "" && text(replacement) == "" {
+		if replacement, _ := options.take("repl").(string); strings.Contains(replacement, `\`) || replacement != "" && asText(replacement) == "" {
 			w.lose("filter re.sub with this repl", "whatsnew leaves text out but does not rewrite it")
 		} else {
 			ignoreText(w, name, pattern, fromPython(pattern))

@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"unicode"
 
 	"whatsnew/cmd/internal/config"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 )
 
 // watch is one page of the other tool, on its way to being a site.
@@ -237,8 +237,4 @@ func encode(keys map[string]any) []byte {
 }
 
 // oneLine makes text from a file fit for a name, and safe for a terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	}), " ")
-}
+func oneLine(line string) string { return strings.Join(strings.Fields(text.Harmless(line)), " ") }

@@ -64,7 +64,7 @@ func readRestock(w *watch, sources []record) {
 // readConditions carries over rules that compare the page's number with a limit, if there are no others.
 func readConditions(w *watch, settings record) {
 	rules, _ := settings.take("conditions").([]any)
-	anyOf := strings.EqualFold(text(settings["conditions_match_logic"]), "any")
+	anyOf := strings.EqualFold(asText(settings["conditions_match_logic"]), "any")
 	var conditions []condition
 	for _, item := range rules {
 		rule := asRecord(item)

@@ -2,4 +2,4 @@ sites:
   - url: example.org
     ca_file: /nonexistent/ca.pem
 
-# error 3: ca_file: /nonexistent/ca.pem can't be read: no such file or directory
+# error 3: ca_file: open /nonexistent/ca.pem: no such file or directory

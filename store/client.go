@@ -70,7 +70,10 @@ func clientEnvironment(address string, config *pgconn.Config) []string {
 		"PGHOST=" + strings.Join(hosts, ","), "PGPORT=" + strings.Join(ports, ","),
 		"PGUSER=" + config.User, "PGPASSWORD=" + config.Password, "PGDATABASE=" + config.Database,
 	}
-	passed := []string{"sslmode", "sslcert", "sslkey", "sslrootcert", "sslsni", "sslnegotiation", "channel_binding", "target_session_attrs", "options"}
+	passed := []string{
+		"sslmode", "sslcert", "sslkey", "sslrootcert", "sslsni", "sslnegotiation", "channel_binding",
+		"target_session_attrs", "options",
+	}
 	for key, values := range addressSettings(address) {
 		if slices.Contains(passed, key) {
 			env = append(env, "PG"+strings.ToUpper(strings.ReplaceAll(key, "_", ""))+"="+values[0])
@@ -90,8 +93,9 @@ func trustEnvironment(address string, config *tls.Config) (env []string) {
 	}
 	// These are the files that crypto/x509 reads.
 	for _, file := range []string{
-		os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-		"/etc/pki/tls/cacert.pem", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem",
+		os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+		"/etc/ssl/ca-bundle.pem", "/etc/pki/tls/cacert.pem", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+		"/etc/ssl/cert.pem",
 	} {
 		if _, err := os.Stat(file); err == nil {
 			return append(env, "PGSSLROOTCERT="+file)

@@ -50,14 +50,16 @@ func Restore(ctx context.Context, url string, tool Tool, backup io.ReadSeeker) (
 // checkBackup refuses a dump that is another application's or a later release's.
 func checkBackup(ctx context.Context, tool Tool, backup io.Reader) error {
 	var script bytes.Buffer
-	if err := tool.run(ctx, backup, &script, "pg_restore", "--file=-", "--table=goose_db_version", "--table=recipients"); err != nil {
+	err := tool.run(ctx, backup, &script, "pg_restore", "--file=-", "--table=goose_db_version", "--table=recipients")
+	if err != nil {
 		if strings.Contains(err.Error(), "unsupported version") {
 			return fmt.Errorf("a newer PostgreSQL made it, so restore it to that version or a later one (%w)", err)
 		}
 		return err
 	}
 	// Others use goose too, so one small table of our own is looked for.
-	if !bytes.Contains(script.Bytes(), []byte(".goose_db_version (")) || !bytes.Contains(script.Bytes(), []byte(".recipients (recipient, ")) {
+	if !bytes.Contains(script.Bytes(), []byte(".goose_db_version (")) ||
+		!bytes.Contains(script.Bytes(), []byte(".recipients (recipient, ")) {
 		return errors.New("it is a PostgreSQL dump, but not of a whatsnew database")
 	}
 	// The rows are id, version_id, is_applied and the time.
@@ -110,7 +112,8 @@ type schemaObject struct{ Kind, Name, Identity string }
 // ownObjects lists what migrating has made in a database, and refuses one with any other table.
 func ownObjects(ctx context.Context, conn *pgx.Conn) (own []schemaObject, err error) {
 	rows, _ := conn.Query(ctx, `SELECT upper(type), coalesce(o.name, substring(identity FROM '(\w+)\('), ''), identity
-		FROM pg_depend d JOIN pg_namespace n ON (refclassid, refobjid) = (n.tableoid, n.oid), pg_identify_object(classid, objid, 0) o
+		FROM pg_depend d JOIN pg_namespace n ON (refclassid, refobjid) = (n.tableoid, n.oid),
+			pg_identify_object(classid, objid, 0) o
 		WHERE nspname !~ '^(pg_|information_schema$)' AND NOT EXISTS (
 			SELECT FROM pg_depend e WHERE (e.classid, e.objid) = (d.classid, d.objid) AND e.deptype = 'e')
 		ORDER BY 2`)

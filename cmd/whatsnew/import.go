@@ -12,7 +12,9 @@ type importCommand struct {
 }
 
 func (*importCommand) Help() string {
-	return `It prints a sites: section for the configuration file, with one page a site, and lists on stderr each setting that it can't carry over. It runs no command and fetches nothing.
+	return `It prints a sites: section for the configuration file, with one page a site, and as a comment
+the subscriptions that carry triggers and price limits. It lists on stderr each setting that it can't carry over.
+It runs no command and fetches nothing.
 
 Examples:
 

@@ -85,7 +85,8 @@ func execute(ctx context.Context, args []string) (status int) {
 		return 0
 	}
 	cli := commands{Check: checkCommand{siteFlags: newSiteFlags()}, Preview: previewCommand{siteFlags: newSiteFlags()}}
-	parser := kong.Must(&cli, kong.Name("whatsnew"), kong.Description(description), kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
+	parser := kong.Must(&cli, kong.Name("whatsnew"), kong.Description(description),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}))
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {

@@ -75,7 +75,8 @@ func (d *draft) saveAs(path string) error {
 		return err
 	}
 	if d.unnamed { // a link can't replace a file, as a rename can
-		err := unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", d.Fd()), unix.AT_FDCWD, d.hiddenName, unix.AT_SYMLINK_FOLLOW)
+		err := unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", d.Fd()), unix.AT_FDCWD, d.hiddenName,
+			unix.AT_SYMLINK_FOLLOW)
 		if err != nil {
 			return fmt.Errorf("%s can't be written: %w", path, err)
 		}

@@ -15,7 +15,8 @@ type restoreCommand struct {
 }
 
 func (*restoreCommand) Help() string {
-	return `The database must have no data. To move to a newer PostgreSQL or to a server, take a backup, point state_dir or database at the new place, and restore.
+	return `The database must have no data. To move to a newer PostgreSQL or to a server, take a backup,
+point state_dir or database at the new place, and restore.
 
 Example:
 
@@ -31,7 +32,8 @@ func (c *restoreCommand) Run(a *app) error {
 		return err
 	}
 	if !isBackup(backup) {
-		return fmt.Errorf("%s is not a file that `whatsnew backup` wrote; if it has been compressed since, unpack it first", c.File)
+		return fmt.Errorf("%s is not a file that `whatsnew backup` wrote; "+
+			"if it has been compressed since, unpack it first", c.File)
 	}
 	url, tool, err := a.connectTool(true)
 	if err != nil {

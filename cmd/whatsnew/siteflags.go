@@ -57,8 +57,8 @@ func (f *siteFlags) add(key config.Key, parent, byDefault string) {
 	case byDefault != "":
 		help += " Default: " + byDefault + "."
 	}
-	tag := fmt.Sprintf(`group:"Settings for a URL (repeat one for a list; an empty value undoes it)" name:%q placeholder:%q help:%q %s`,
-		name, placeholder, help, options)
+	const group = "Settings for a URL (repeat one for a list; an empty value undoes it)"
+	tag := fmt.Sprintf("group:%q name:%q placeholder:%q help:%q %s", group, name, placeholder, help, options)
 	holder := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "Value", Type: kind, Tag: reflect.StructTag(tag)}}))
 	f.Plugins = append(f.Plugins, holder.Interface())
 	f.flags = append(f.flags, siteFlag{key, parent, holder.Elem().Field(0).Addr().Interface()})

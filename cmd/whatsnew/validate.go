@@ -12,7 +12,8 @@ import (
 type validateCommand struct{}
 
 func (*validateCommand) Help() string {
-	return `It lists every problem with its line, and fetches nothing. It reads the database only if a subscription names a site that the file lacks, which may have been added on the web.
+	return `It lists every problem with its line, and fetches nothing. It reads the database only if
+a subscription names a site that the file lacks, which may have been added on the web.
 
 Example:
 
@@ -24,8 +25,8 @@ func (*validateCommand) Run(a *app) error {
 		return err
 	}
 	if a.config.Path == "" {
-		return usageError("there is no configuration file; write ~/.config/whatsnew/config.yaml or /etc/whatsnew/config.yaml, " +
-			"or name one with --config")
+		return usageError("there is no configuration file; " +
+			"write ~/.config/whatsnew/config.yaml or /etc/whatsnew/config.yaml, or name one with --config")
 	}
 	if err := checkSiteNames(a); err != nil {
 		return err

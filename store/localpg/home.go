@@ -47,7 +47,8 @@ func openHome(stateDir string, create bool) (*home, error) {
 	case !create && errors.Is(err, fs.ErrNotExist):
 		err = fmt.Errorf("%w in %s", ErrNoDatabase, stateDir)
 	case errors.Is(err, fs.ErrPermission):
-		err = fmt.Errorf("state_dir %s: %w; run this as the folder's owner or with sudo, or set another state_dir", stateDir, err)
+		err = fmt.Errorf("state_dir %s: %w; run this as the folder's owner or with sudo, or set another state_dir",
+			stateDir, err)
 	default:
 		err = fmt.Errorf("state_dir %s: %w", stateDir, err)
 	}
@@ -112,7 +113,8 @@ func chooseOwner(folders ...*os.Root) (*syscall.Credential, error) {
 			return credentialOf(account)
 		}
 	}
-	return nil, errors.New("PostgreSQL does not run as root and there is no other account for it; add one with `useradd --system whatsnew`")
+	return nil, errors.New("PostgreSQL does not run as root and there is no other account for it; " +
+		"add one with `useradd --system whatsnew`")
 }
 
 func credentialOf(account *user.User) (*syscall.Credential, error) {

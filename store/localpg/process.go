@@ -182,7 +182,8 @@ func (s *Server) stop() error {
 			return false, err
 		}
 		asked = time.Now()
-		refusal = run(s.home.command(ctx, s.program("pg_ctl"), "stop", "--no-wait", "--mode=fast", "--pgdata", s.home.childPath(dataDir)))
+		refusal = run(s.home.command(ctx, s.program("pg_ctl"), "stop", "--no-wait", "--mode=fast", "--pgdata",
+			s.home.childPath(dataDir)))
 		return false, nil
 	})
 	if err != nil {

@@ -163,7 +163,8 @@ func (s *Server) download(ctx context.Context, major int) (string, error) {
 	}
 	s.log.Info("PostgreSQL is not installed; downloading it", "version", version, "folder", folder)
 	provider := embedded.DownloadProvider{CacheDir: folder, BaseURL: s.source.mirror, Client: &http.Client{Timeout: 10 * time.Minute}}
-	release, err := provider.Acquire(ctx, embedded.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH})
+	request := embedded.BinaryRequest{Version: version, GOOS: runtime.GOOS, GOARCH: runtime.GOARCH}
+	release, err := provider.Acquire(ctx, request)
 	if err != nil {
 		return "", err
 	}

@@ -193,7 +193,8 @@ func parseEndpoint(text string) (string, error) {
 func parseProxy(text string) (string, error) {
 	proxy, err := fetch.ParseProxy(text)
 	if err != nil {
-		return "", errors.New("this is not a proxy's address; write one such as http://proxy.example.org:3128 or socks5://127.0.0.1:1080")
+		return "", errors.New("this is not a proxy's address; " +
+			"write one such as http://proxy.example.org:3128 or socks5://127.0.0.1:1080")
 	}
 	return proxy.String(), nil
 }
@@ -202,7 +203,8 @@ func parseProxy(text string) (string, error) {
 func parseDatabase(text string) (string, error) {
 	a := splitAddress(text)
 	if isOneOf(a.scheme, "postgres://", "postgresql://") {
-		if _, err := url.Parse("postgres://" + a.userinfo + "host" + a.rest); err == nil && !strings.Contains(strings.Split(a.rest, "?")[0], "@") {
+		if _, err := url.Parse("postgres://" + a.userinfo + "host" + a.rest); err == nil &&
+			!strings.Contains(strings.Split(a.rest, "?")[0], "@") {
 			return strings.ToLower(a.scheme) + a.userinfo + a.host + a.rest, nil
 		}
 		return "", errors.New("the address is malformed; percent-encode the password, or give it as ${NAME}")
@@ -210,5 +212,6 @@ func parseDatabase(text string) (string, error) {
 	if a.scheme == "" && strings.Contains(a.host, "=") {
 		return text, nil
 	}
-	return "", errors.New("this is not a PostgreSQL address; write one such as postgres://user@host/name, or leave the key out for a private database")
+	return "", errors.New("this is not a PostgreSQL address; " +
+		"write one such as postgres://user@host/name, or leave the key out for a private database")
 }

@@ -31,7 +31,8 @@ func (c *Config) Advice() (advice []Problem) {
 	case strings.HasPrefix(c.Web.BaseURL, "https://"):
 		add("smtp", "mail programs offer one-click unsubscribe only if the mail server signs with DKIM; check that it does")
 	default:
-		add("web", "mail programs offer one-click unsubscribe only with an https base_url, and if the mail server signs with DKIM")
+		add("web", "mail programs offer one-click unsubscribe only with an https base_url, "+
+			"and if the mail server signs with DKIM")
 	}
 	return advice
 }

@@ -74,7 +74,8 @@ const (
 // the user's file and the system's. With no file it returns the defaults.
 // version goes into the User-Agent. Its errors are of type *Error.
 func Load(flagPath, version string, needs Needs) (*Config, error) {
-	return machine{systemFile: systemFile, credentials: systemCredentials, root: os.Geteuid() == 0}.load(flagPath, version, needs)
+	m := machine{systemFile: systemFile, credentials: systemCredentials, root: os.Geteuid() == 0}
+	return m.load(flagPath, version, needs)
 }
 
 // machine is what Load knows of its surroundings, the environment aside.
@@ -154,7 +155,8 @@ func (m machine) find(flagPath string) (path string, data []byte, err error) {
 		case errors.Is(err, fs.ErrPermission) && path != m.systemFile && !exists(path):
 			// The home folder is another user's, as under sudo -u.
 		case !errors.Is(err, fs.ErrNotExist):
-			return path, nil, fmt.Errorf("can't read the file: %w; use sudo for the service's configuration, or --config for one of your own", err)
+			return path, nil, fmt.Errorf("can't read the file: %w; "+
+				"use sudo for the service's configuration, or --config for one of your own", err)
 		}
 	}
 	return "", nil, nil

@@ -63,7 +63,8 @@ func parseLoginURL(text, siteURL string) (string, error) {
 	case a.userinfo != "":
 		return "", errors.New("this holds a user name; move it to username, and the password to password")
 	case a.scheme == "http://" && strings.HasPrefix(siteURL, "https://"):
-		return "", errors.New("the site is https, and this would send its password unencrypted; write the form's https address")
+		return "", errors.New("the site is https, and this would send its password unencrypted; " +
+			"write the form's https address")
 	}
 	return address, nil
 }
@@ -83,7 +84,8 @@ func readHeaders(v value) map[string]secret.Text {
 	for name, header := range v.pairs("{X-Api-Key: ...}") {
 		if fetch.CheckHeader(name, "") != nil {
 			// Without the space, the name would hold the value.
-			v.r.failAt(header.line, "headers: a name may hold letters, digits and dashes, and its colon needs a space after it")
+			v.r.failAt(header.line, "headers: a name may hold letters, digits and dashes, "+
+				"and its colon needs a space after it")
 			continue
 		}
 		var content secret.Text

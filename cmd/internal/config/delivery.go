@@ -40,7 +40,8 @@ func readSubscriptions(v value, sites []Site, haveSMTP bool) []notify.Subscripti
 			continue // reported already
 		}
 		if first, taken := lines[subscription.Key()]; taken {
-			v.r.failAt(item.line, "this subscription and the one on line %d are both named %q; give each a name of its own", first, subscription.Key())
+			v.r.failAt(item.line, "this subscription and the one on line %d are both named %q; "+
+				"give each a name of its own", first, subscription.Key())
 		}
 		lines[subscription.Key()] = item.line
 		subscriptions = append(subscriptions, subscription)

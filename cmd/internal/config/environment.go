@@ -43,10 +43,12 @@ func (e environment) lookup(name string) (string, error) {
 	case found:
 		return strings.TrimRight(value, "\r\n"), nil
 	case e.file != "":
-		return "", fmt.Errorf("%s is not set; write %s=... in %s, or load %s as a credential, and restart the service if it runs",
+		return "", fmt.Errorf("%s is not set; write %s=... in %s, or load %s as a credential, "+
+			"and restart the service if it runs",
 			placeholder(name), name, e.file, filepath.Join(e.credentials, name))
 	}
-	return "", fmt.Errorf("%s is not set; put it in the environment, or in a systemd credential of that name", placeholder(name))
+	return "", fmt.Errorf("%s is not set; put it in the environment, or in a systemd credential of that name",
+		placeholder(name))
 }
 
 // parseEnvironmentFile reads what systemd.exec(5) describes under EnvironmentFile=. A value is in single

@@ -66,8 +66,10 @@ func newError(problems []Problem) error {
 func nearestKey(word string, keys []string) string {
 	synonyms := map[string]string{
 		"schedule": "interval every frequency cron", "select": "filter filters css xpath selector", "name": "title",
-		"render": "javascript js browser", "headers": "useragent cookie cookies", "url": "address link", "username": "user login",
-		"email": "to mail recipient", "webhook": "url", "host": "server", "sites": "urls watches jobs pages", "listen": "port bind host",
+		"render": "javascript js browser", "headers": "useragent cookie cookies",
+		"url": "address link", "username": "user login",
+		"email": "to mail recipient", "webhook": "url", "host": "server",
+		"sites": "urls watches jobs pages", "listen": "port bind host",
 		"subscriptions": "notify notifications", "database": "db postgres", "tls": "ssl", "from": "sender",
 		"charset": "encoding", "body": "data payload", "tags": "group groups labels", "when": "trigger condition conditions",
 	}

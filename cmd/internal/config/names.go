@@ -43,7 +43,8 @@ func siteName(address string) string {
 	a := splitAddress(address)
 	path, query, _ := strings.Cut(a.rest, "?")
 	name := a.host + strings.TrimSuffix(path, "/")
-	if readable := unescape(name); utf8.ValidString(readable) && !strings.ContainsFunc(readable, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+	if readable := unescape(name); utf8.ValidString(readable) &&
+		!strings.ContainsFunc(readable, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 		name = norm.NFC.String(readable)
 	}
 	const longest = 100

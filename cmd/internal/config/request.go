@@ -64,5 +64,6 @@ func checkCharset(_ value, label string) (string, error) {
 	if encoding, name := charset.Lookup(label); encoding != nil && name != "replacement" {
 		return name, nil
 	}
-	return "", fmt.Errorf("%q is no charset that browsers read; write one such as utf-8, windows-1252, iso-8859-2 or shift_jis", label)
+	return "", fmt.Errorf("%q is no charset that browsers read; "+
+		"write one such as utf-8, windows-1252, iso-8859-2 or shift_jis", label)
 }

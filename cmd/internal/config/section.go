@@ -58,7 +58,8 @@ func (r *reader) once(key [3]string, check func() error) error {
 func (r *reader) countValues(n int) bool {
 	before := r.values
 	if r.values += n; r.values > maxValues && before <= maxValues {
-		r.failAt(0, "with its aliases written out, the file holds over %d values; move what sites share to defaults", maxValues)
+		r.failAt(0, "with its aliases written out, the file holds over %d values; move what sites share to defaults",
+			maxValues)
 	}
 	return r.values <= maxValues
 }

@@ -62,7 +62,8 @@ func readSites(v value, defaults Site) []Site {
 		}
 		site := readSite(item, defaults)
 		if first, taken := lines[site.Name]; taken && site.Name != "" {
-			v.r.failAt(item.line, "this site and the one on line %d are both named %q; give each a name of its own", first, site.Name)
+			v.r.failAt(item.line, "this site and the one on line %d are both named %q; give each a name of its own",
+				first, site.Name)
 		} else {
 			lines[site.Name] = item.line
 		}
@@ -104,7 +105,8 @@ func checkSite(s *section, site *Site) {
 	checkClientCertificate(s, &site.Fetch)
 	checkRequest(s, site)
 	if !site.Render {
-		for key, isSet := range map[string]bool{"wait_for": site.WaitFor != "", "steps": site.Steps != nil, "screenshot": site.Screenshot} {
+		inUse := map[string]bool{"wait_for": site.WaitFor != "", "steps": site.Steps != nil, "screenshot": site.Screenshot}
+		for key, isSet := range inUse {
 			if v := s.take(key); isSet && v.given() {
 				v.fail("this works only in the browser; add render: true")
 			}
@@ -158,8 +160,10 @@ func readTags(v value, into *[]string) {
 
 // parseGlob refuses what is plainly a regular expression, which would match nothing.
 func parseGlob(text string) (string, error) {
-	if strings.HasPrefix(text, "^") || strings.HasPrefix(text, ".*") || strings.Contains(text, "/.*") || strings.Contains(text, `\.`) {
-		return "", fmt.Errorf(`%q is a regular expression; write a glob, in which * matches anything: "/docs/*" or "*.pdf"`, text)
+	if strings.HasPrefix(text, "^") || strings.HasPrefix(text, ".*") || strings.Contains(text, "/.*") ||
+		strings.Contains(text, `\.`) {
+		return "", fmt.Errorf(`%q is a regular expression; `+
+			`write a glob, in which * matches anything: "/docs/*" or "*.pdf"`, text)
 	}
 	return text, nil
 }

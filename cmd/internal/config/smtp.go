@@ -65,7 +65,8 @@ func readSMTP(v value) email.Settings {
 // parseMailHost takes a host, with or without a port.
 func parseMailHost(text string) (host string, port int, err error) {
 	if splitAddress(text).scheme != "" || strings.Contains(text, "@") {
-		return "", 0, errors.New("this is more than a host; write one such as mail.example.org, and use the keys tls, username and password")
+		return "", 0, errors.New("this is more than a host; " +
+			"write one such as mail.example.org, and use the keys tls, username and password")
 	}
 	host = strings.Trim(text, "[]")
 	if name, number, splitErr := net.SplitHostPort(text); splitErr == nil {

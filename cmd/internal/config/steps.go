@@ -91,7 +91,8 @@ func stepFromLine(line *yaml.Node) *yaml.Node {
 	}
 	step := &yaml.Node{Kind: yaml.MappingNode}
 	for _, word := range words {
-		step.Content = append(step.Content, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: word, Line: line.Line})
+		node := &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: word, Line: line.Line}
+		step.Content = append(step.Content, node)
 	}
 	return step
 }

@@ -41,7 +41,8 @@ func (r *reader) parse(data []byte) *yaml.Node {
 	}
 	roots := r.documents(text)
 	if len(roots) > 1 {
-		r.failAt(roots[1].Line, `a second YAML document starts here; remove the "---" (for a urlwatch file, run whatsnew import)`)
+		r.failAt(roots[1].Line, `a second YAML document starts here; `+
+			`remove the "---" (for a urlwatch file, run whatsnew import)`)
 	}
 	if len(roots) == 0 {
 		return nil
@@ -90,9 +91,11 @@ func (r *reader) checkCharacters() bool {
 		case strings.ContainsFunc(line, func(c rune) bool { return unicode.IsControl(c) && c != '\t' }):
 			r.failAt(i+1, "the line holds a control character; remove it")
 		case unicode.IsSpace(first):
-			r.failAt(i+1, "the line is indented with a special space (%U), as text copied from a web page can be; use ordinary spaces", first)
+			r.failAt(i+1, "the line is indented with a special space (%U), as text copied from a web page can be; "+
+				"use ordinary spaces", first)
 		case afterKey > unicode.MaxASCII && unicode.IsSpace(afterKey) && isVariableName(key):
-			r.failAt(i+1, "a special space (%U) follows %q, as in text copied from a web page; use an ordinary space", afterKey, key+":")
+			r.failAt(i+1, "a special space (%U) follows %q, as in text copied from a web page; use an ordinary space",
+				afterKey, key+":")
 		default:
 			continue
 		}
@@ -169,8 +172,10 @@ func syntaxHints() []syntaxHint {
 		hint("", `(?i)^[ -]*schedule: +([@*][^#]*?) *(?:#.*)?$`, `this schedule needs quotes; write schedule: "$1"`),
 		hint("", unquoted+"([@%`])", "a value that starts with $1 needs quotes"),
 		hint("", unquoted+`\*(?:[^\w-]|$)`, "a value that starts with * needs quotes"),
-		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?(\$\{\w+\}|[#?])`, `inside [ ] or { }, a value with $1 needs quotes`),
-		hint("escape", `"[^"]*\\[^"\\/nt]`, `inside double quotes a backslash starts an escape; use single quotes, as in 'Seen by \d+'`),
+		hint("expected ','", `^[^"'#]*[\[{](?:[^"'#]|"[^"]*"|'[^']*')*?(\$\{\w+\}|[#?])`,
+			`inside [ ] or { }, a value with $1 needs quotes`),
+		hint("escape", `"[^"]*\\[^"\\/nt]`, `inside double quotes a backslash starts an escape; `+
+			`use single quotes, as in 'Seen by \d+'`),
 		hint("mapping values", `^[ -]*\w+: +[^"'{\[#][^#]*?:(?: |$)`, `a value with ": " in it needs quotes`),
 		hint("", `^[ -]*([A-Za-z_]+):(?:[^\s/]|/[^/])`, `write a space after "$1:"`),
 	}
@@ -185,13 +190,15 @@ func (r *reader) commentAfter(node *yaml.Node) string {
 	line := r.lines[node.Line-1]
 	if node.Value == "" && strings.HasSuffix(strings.TrimSpace(line), ":") && node.Line < len(r.lines) {
 		// The value may have been put on the next line, further in than its key.
-		if next := r.lines[node.Line]; strings.Index(next, "#") > len(line)-len(strings.TrimLeft(line, " -")) && len(strings.Fields(next)) == 1 {
+		if next := r.lines[node.Line]; strings.Index(next, "#") > len(line)-len(strings.TrimLeft(line, " -")) &&
+			len(strings.Fields(next)) == 1 {
 			line += next
 		}
 	}
 	before, comment, ok := strings.Cut(strings.ReplaceAll(line, "\t", " "), " #")
 	first, _ := utf8.DecodeRuneInString(comment)
-	if !ok || comment == "" || unicode.IsSpace(first) || first == '#' || !strings.HasSuffix(strings.TrimSpace(before), node.Value) {
+	if !ok || comment == "" || unicode.IsSpace(first) || first == '#' ||
+		!strings.HasSuffix(strings.TrimSpace(before), node.Value) {
 		return ""
 	}
 	return "#" + strings.TrimSpace(comment)

@@ -52,7 +52,8 @@ func (r *reader) config(root *yaml.Node, version string) *Config {
 	cfg.Notify.Subscriptions = readSubscriptions(s.get("subscriptions"), cfg.Sites, smtp.given())
 	cfg.Notify.BaseURL, cfg.Notify.Zone, cfg.Notify.UserAgent = cfg.Web.BaseURL, cfg.Zone, cfg.defaults.Fetch.UserAgent
 
-	s.refuse(`this is a site's key; indent it under "sites:", or under "defaults:" for all of them`, "url", "schedule", "depth", "delay")
+	s.refuse(`this is a site's key; indent it under "sites:", or under "defaults:" for all of them`,
+		"url", "schedule", "depth", "delay")
 	s.refuse(`this is a subscription's key; indent it under "subscriptions:"`, "email", "webhook")
 	s.close()
 	cfg.references = r.references
@@ -68,7 +69,8 @@ func (v value) program(into *string) {
 
 func parseContact(text string) (string, error) {
 	if strings.ContainsFunc(text, unicode.IsControl) {
-		return "", errors.New("this goes into a header, so it must be one line; write an address such as mailto:ops@example.org")
+		return "", errors.New("this goes into a header, so it must be one line; " +
+			"write an address such as mailto:ops@example.org")
 	}
 	if strings.HasPrefix(text, "(") { // written as it is sent
 		text = strings.TrimSuffix(text[1:], ")")
@@ -124,7 +126,8 @@ func parseListen(text string) (string, error) {
 	}
 	host, port, err := net.SplitHostPort(address)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || strings.ContainsAny(host, " /") {
-		return "", fmt.Errorf(`%q is not an address to listen on; write one such as "127.0.0.1:8080", ":8080" for every interface, or off`, text)
+		return "", fmt.Errorf(`%q is not an address to listen on; `+
+			`write one such as "127.0.0.1:8080", ":8080" for every interface, or off`, text)
 	}
 	return net.JoinHostPort(strings.TrimPrefix(host, "*"), port), nil
 }
@@ -132,7 +135,8 @@ func parseListen(text string) (string, error) {
 func parseBaseURL(text string) (string, error) {
 	address, err := parseEndpoint(text)
 	if a := splitAddress(address); err == nil && (a.userinfo != "" || strings.ContainsAny(a.rest, "?#")) {
-		err = errors.New("links are built on this, so it can have no password, query or fragment; write one such as https://example.org/news")
+		err = errors.New("links are built on this, so it can have no password, query or fragment; " +
+			"write one such as https://example.org/news")
 	}
 	return strings.TrimRight(address, "/"), err
 }

@@ -174,7 +174,8 @@ func (v value) list(into *[]string, check func(item value, text string) (string,
 // that lacks its dashes, which YAML reads as one text.
 func (v value) several(into *[]string, check func(item value, text string) (string, error)) {
 	if node := v.node; node != nil && node.Kind == yaml.ScalarNode && !strings.Contains(node.Value, ",") {
-		folded := node.Style == 0 && node.Line > v.line && node.Line <= len(v.r.lines) && !strings.Contains(v.r.lines[node.Line-1], node.Value)
+		folded := node.Style == 0 && node.Line > v.line && node.Line <= len(v.r.lines) &&
+			!strings.Contains(v.r.lines[node.Line-1], node.Value)
 		if folded || node.Style == yaml.LiteralStyle && strings.Contains(strings.TrimSpace(node.Value), "\n") {
 			v.fail(`these lines would be read as one value; start each with "- ", or write the one value on one line`)
 			return

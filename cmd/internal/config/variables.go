@@ -27,7 +27,8 @@ func pieces(text string) ([]piece, error) {
 		case strings.HasSuffix(before, "$"):
 			all, text = append(all, piece{text: before + "{"}), after
 		case !closed || !isVariableName(name):
-			return nil, errors.New("a variable is written ${NAME}, with letters, digits, _, - and . and no default; for a literal ${ write $${")
+			return nil, errors.New("a variable is written ${NAME}, with letters, digits, _, - and . and no default; " +
+				"for a literal ${ write $${")
 		default:
 			all, text = append(all, piece{text: before}, piece{text: name, variable: true}), rest
 		}

@@ -22,7 +22,8 @@ func readConditions(v value) (conditions []notify.Condition) {
 		case condition == notify.Condition{}:
 			item.fail("there is no condition; add one of added, removed, numbers: true, below and above, or remove it")
 		case condition.Below != nil && condition.Above != nil && *condition.Below <= *condition.Above:
-			item.fail("no value is both below %[1]v and above %[2]v; for either, write a list: [{below: %[1]v}, {above: %[2]v}]",
+			item.fail("no value is both below %[1]v and above %[2]v; "+
+				"for either, write a list: [{below: %[1]v}, {above: %[2]v}]",
 				*condition.Below, *condition.Above)
 		default:
 			conditions = append(conditions, condition)
@@ -47,7 +48,8 @@ func readCondition(s *section) (condition notify.Condition) {
 
 // parseLimit reads a number that a page's value is compared with.
 func parseLimit(text string) (*float64, error) {
-	limit, err := strconv.ParseFloat(strings.TrimFunc(text, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) }), 64)
+	digits := strings.TrimFunc(text, func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) })
+	limit, err := strconv.ParseFloat(digits, 64)
 	if err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) {
 		return nil, fmt.Errorf("%q is not a plain number; write one such as 40 or 1250.50, with no unit and no comma", text)
 	}

@@ -129,7 +129,8 @@ func (b *batch) readBackupFiles(files fs.FS) error {
 		index = indexes["url-watches.json"]
 	}
 	if index == nil && len(found.watches) == 0 && len(b.notes) == 0 {
-		return errors.New("this is no changedetection.io backup, as it has no changedetection.json, url-watches.json or watch.json")
+		return errors.New("this is no changedetection.io backup, as it has no changedetection.json, " +
+			"url-watches.json or watch.json")
 	}
 	for uuid, watch := range entries(index["watching"]) {
 		if found.watches[uuid] == nil {
@@ -174,7 +175,8 @@ func decodeObject(text string) (record, error) {
 	var data any
 	err := json.Unmarshal([]byte(text), &data)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d is not valid JSON (%w)", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"), err)
+		return nil, fmt.Errorf("line %d is not valid JSON (%w)",
+			1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"), err)
 	}
 	if err != nil || entries(data) == nil {
 		return nil, errors.New("this JSON is not changedetection.io's, which is one object")

@@ -37,7 +37,8 @@ func (b *batch) readWatches(from backup) {
 				w.header(name, text)
 			}
 		}
-		if headers, _ := w.keys["headers"].(map[string]string); slices.ContainsFunc(slices.Collect(maps.Values(headers)), isTemplate) {
+		headers, _ := w.keys["headers"].(map[string]string)
+		if slices.ContainsFunc(slices.Collect(maps.Values(headers)), isTemplate) {
 			w.lose("the Jinja template in a header", "it is sent as it is written")
 		}
 	}
@@ -46,7 +47,8 @@ func (b *batch) readWatches(from backup) {
 
 // tagHeadersFile returns the name of the file that holds the headers for a tag's watches.
 func tagHeadersFile(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	words := strings.FieldsFunc(strings.ToLower(title),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	return "headers-" + strings.Join(words, "") + ".txt"
 }
 
@@ -80,7 +82,10 @@ func readGlobals(b *batch, from backup) globals {
 	if isSet(application["notification_urls"]) {
 		all.lose("notification_urls", needsSubscription)
 	}
-	for _, key := range []string{"all_muted", "empty_pages_are_a_change", "ignore_status_codes", "render_anchor_tag_content", "rss_reader_mode", "webdriver_delay"} {
+	for _, key := range []string{
+		"all_muted", "empty_pages_are_a_change", "ignore_status_codes", "render_anchor_tag_content",
+		"rss_reader_mode", "webdriver_delay",
+	} {
 		if isSet(application[key]) {
 			all.lose(key, "")
 		}
@@ -117,7 +122,8 @@ func chosenHeaders(headers map[string]any) map[string]any {
 // readInterval returns the time between checks, or 0 if none is set.
 func readInterval(settings record) time.Duration {
 	parts := asRecord(settings.take("time_between_check"))
-	seconds := parts.number("seconds") + 60*(parts.number("minutes")+60*(parts.number("hours")+24*(parts.number("days")+7*parts.number("weeks"))))
+	hours := parts.number("hours") + 24*(parts.number("days")+7*parts.number("weeks"))
+	seconds := parts.number("seconds") + 60*(parts.number("minutes")+60*hours)
 	seconds = cmp.Or(seconds, 60*settings.number("minutes_between_check"))
 	const longest = 100 * 365 * 24 * 3600
 	if seconds > 0 {
@@ -245,7 +251,8 @@ func readIncludes(w *watch, filters []string) {
 
 // withoutPrefix returns a selector less its xpath: or xpath1:.
 func withoutPrefix(selector string) string {
-	if prefix, rest, _ := strings.Cut(selector, ":"); strings.EqualFold(prefix, "xpath") || strings.EqualFold(prefix, "xpath1") {
+	if prefix, rest, _ := strings.Cut(selector, ":"); strings.EqualFold(prefix, "xpath") ||
+		strings.EqualFold(prefix, "xpath1") {
 		return xpath(rest)
 	}
 	return selector

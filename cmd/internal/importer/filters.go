@@ -84,7 +84,8 @@ func jqFromJSONPath(path string) (program string, ok bool) {
 		rest = rest[len(step[0]):]
 		name := step[2] + step[3] + step[4]
 		if step[1] == ".." {
-			program = strings.TrimPrefix(program+" | ", ". | ") + ".. | objects | select(has(" + strconv.Quote(name) + ")) | ."
+			program = strings.TrimPrefix(program+" | ", ". | ") +
+				".. | objects | select(has(" + strconv.Quote(name) + ")) | ."
 		}
 		switch {
 		case name == "":

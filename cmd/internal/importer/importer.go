@@ -139,12 +139,14 @@ func (b *batch) readText(text, extension string) error {
 	switch {
 	case regexp.MustCompile(`(?m)^sites:`).MatchString(text):
 		return errors.New("this is a whatsnew configuration already; use it with --config")
-	case extension == ".yaml" || extension == ".yml" || regexp.MustCompile(`(?mi)^(url|navigate|command) *: `).MatchString(text):
+	case extension == ".yaml" || extension == ".yml" ||
+		regexp.MustCompile(`(?mi)^(url|navigate|command) *: `).MatchString(text):
 		return b.readURLWatch(text)
 	case strings.HasPrefix(start, "{") || extension == ".json":
 		return b.readBackupIndex(text)
 	case strings.HasPrefix(start, "<!") || strings.HasPrefix(start, "<?"):
-		return errors.New("this is HTML or XML; import a list with one address a line, a urlwatch urls.yaml or a changedetection.io backup")
+		return errors.New("this is HTML or XML; import a list with one address a line, " +
+			"a urlwatch urls.yaml or a changedetection.io backup")
 	}
 	return b.readList(text)
 }

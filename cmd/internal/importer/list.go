@@ -30,8 +30,11 @@ func (b *batch) readList(text string) error {
 	b.source = "a list of addresses"
 	rows := splitRows(text)
 	for _, r := range rows {
-		if slices.ContainsFunc(r.cells, func(cell string) bool { return strings.Count(cell, "\n") > 0 && strings.Count(cell, "://") > 1 }) {
-			return fmt.Errorf("line %d has a cell with several addresses, or a quote that is not closed; give each address a row", r.line)
+		if slices.ContainsFunc(r.cells, func(cell string) bool {
+			return strings.Count(cell, "\n") > 0 && strings.Count(cell, "://") > 1
+		}) {
+			return fmt.Errorf("line %d has a cell with several addresses, or a quote that is not closed; "+
+				"give each address a row", r.line)
 		}
 	}
 	column := addressColumn(rows)
@@ -40,7 +43,8 @@ func (b *batch) readList(text string) error {
 		return fmt.Errorf("there is no web address in it; write one a line, such as %s", "https://example.org/prices")
 	}
 	var header row
-	if first > 0 && rows[first-1].cell(column) != "" && (column > 0 || len(filled(rows[first-1])) > 1 || isAddressHeading(rows[first-1].cell(column))) {
+	if first > 0 && rows[first-1].cell(column) != "" &&
+		(column > 0 || len(filled(rows[first-1])) > 1 || isAddressHeading(rows[first-1].cell(column))) {
 		header = rows[first-1]
 	}
 	keys := b.columnKeys(header, rows[first:], column)
@@ -72,7 +76,8 @@ func readRow(w *watch, r row, column int, keys map[int]string) {
 		}
 	}
 	if len(r.cells) == 1 && strings.ContainsAny(w.url, ",;") {
-		w.note("the comma or semicolon is read as part of the address; if it separates columns, give the file a header row with url in it")
+		w.note("the comma or semicolon is read as part of the address; " +
+			"if it separates columns, give the file a header row with url in it")
 	}
 }
 
@@ -122,11 +127,13 @@ func headingWords(heading string) []string {
 }
 
 func hasWord(heading, words string) bool {
-	return slices.ContainsFunc(headingWords(heading), func(word string) bool { return slices.Contains(strings.Fields(words), word) })
+	return slices.ContainsFunc(headingWords(heading),
+		func(word string) bool { return slices.Contains(strings.Fields(words), word) })
 }
 
 func isAddressHeading(heading string) bool {
-	return likeness(heading) == 0 && len(headingWords(heading)) <= 3 && hasWord(heading, "url urls address addresses link links website websites site sites page pages href")
+	return likeness(heading) == 0 && len(headingWords(heading)) <= 3 &&
+		hasWord(heading, "url urls address addresses link links website websites site sites page pages href")
 }
 
 func headingKey(heading string) string {
@@ -137,7 +144,8 @@ func headingKey(heading string) string {
 		return "schedule"
 	case hasWord(heading, "depth"):
 		return "depth"
-	case hasWord(heading, "name title label") || slices.Contains([]string{"site", "page", "website"}, strings.ToLower(heading)):
+	case hasWord(heading, "name title label") ||
+		slices.Contains([]string{"site", "page", "website"}, strings.ToLower(heading)):
 		return "name"
 	}
 	return ""
@@ -213,7 +221,8 @@ func tableRows(separator rune, text string) []row {
 		for i := range cells {
 			cells[i] = trimCell(cells[i])
 		}
-		if len(filled(r)) > 0 && !strings.HasPrefix(cells[0], "# ") && (likeness(strings.TrimPrefix(cells[0], "#")) == 0 || likeness(cells[0]) > 0) {
+		if len(filled(r)) > 0 && !strings.HasPrefix(cells[0], "# ") &&
+			(likeness(strings.TrimPrefix(cells[0], "#")) == 0 || likeness(cells[0]) > 0) {
 			rows = append(rows, r)
 		}
 	}
@@ -233,7 +242,8 @@ func separated(rows []row, separator rune) int {
 		next, _ := utf8.DecodeRuneInString(r.cell(i + 1))
 		endsWell := strings.HasSuffix(r.cells[i], "/") || !strings.Contains(strings.Replace(r.cells[i], "://", "", 1), "/")
 		if len(r.cells) > 1 && !strings.Contains(r.cells[i], " ") &&
-			(headed || i > 0 || separator == '\t' || endsWell || r.cell(i+1) == "" || unicode.IsUpper(next) || strings.Contains(r.cell(i+1), " ")) {
+			(headed || i > 0 || separator == '\t' || endsWell || r.cell(i+1) == "" || unicode.IsUpper(next) ||
+				strings.Contains(r.cell(i+1), " ")) {
 			count++
 		}
 	}

@@ -27,7 +27,8 @@ func (b *batch) readURLWatch(content string) error {
 	for _, root := range roots {
 		var data any
 		if keepText(root); root.Decode(&data) != nil {
-			return fmt.Errorf(`the job on line %d has a key twice, or a key that is not text; jobs are separated by a line of "---"`, root.Line)
+			return fmt.Errorf(`the job on line %d has a key twice, or a key that is not text; `+
+				`jobs are separated by a line of "---"`, root.Line)
 		}
 		jobs, isList := data.([]any)
 		if !isList {
@@ -43,7 +44,8 @@ func (b *batch) readURLWatch(content string) error {
 			readJob(b.add(fmt.Sprintf("line %d", root.Line)), asRecord(job))
 		}
 	}
-	b.always = `urlwatch's schedule, reporters and job_defaults are not in this file; sites get the default schedule, and digests need "subscriptions:"`
+	b.always = `urlwatch's schedule, reporters and job_defaults are not in this file; ` +
+		`sites get the default schedule, and digests need "subscriptions:"`
 	return nil
 }
 
@@ -160,7 +162,8 @@ func readData(w *watch, job record) {
 	}
 	w.request(cmp.Or(method, http.MethodPost), body)
 	headers, _ := w.keys["headers"].(map[string]string)
-	hasType := slices.ContainsFunc(slices.Collect(maps.Keys(headers)), func(name string) bool { return strings.EqualFold(name, "Content-Type") })
+	hasType := slices.ContainsFunc(slices.Collect(maps.Keys(headers)),
+		func(name string) bool { return strings.EqualFold(name, "Content-Type") })
 	if w.keys["body"] != nil && !hasType {
 		w.header("Content-Type", contentType)
 	}
@@ -266,7 +269,8 @@ func readFilter(w *watch, name string, argument any) {
 	case "re.sub":
 		pattern := main("pattern")
 		// A fixed replacement hides differences just as a removal does.
-		if replacement, _ := options.take("repl").(string); strings.Contains(replacement, `\`) || replacement != "" && asText(replacement) == "" {
+		if replacement, _ := options.take("repl").(string); strings.Contains(replacement, `\`) ||
+			replacement != "" && asText(replacement) == "" {
 			w.lose("filter re.sub with this repl", "whatsnew leaves text out but does not rewrite it")
 		} else {
 			ignoreText(w, name, pattern, fromPython(pattern))

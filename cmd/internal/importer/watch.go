@@ -151,7 +151,9 @@ func (w *watch) finish(checker *config.Config) (site config.Site, ok bool) {
 	}
 	w.set("url", site.URL)
 	if site.Fetch.Username != "" || site.Fetch.Password != "" {
-		w.keys["auth"] = map[string]string{"username": config.Literal(site.Fetch.Username), "password": config.Literal(site.Fetch.Password.Reveal())}
+		w.keys["auth"] = map[string]string{
+			"username": config.Literal(site.Fetch.Username), "password": config.Literal(site.Fetch.Password.Reveal()),
+		}
 	}
 	if _, fragment, _ := strings.Cut(w.url, "#"); strings.IndexAny(fragment, "/!") == 0 {
 		w.lose("the address's # part", "check with `whatsnew preview` that "+scope.Host(site.URL)+" shows the page without it")
@@ -160,10 +162,12 @@ func (w *watch) finish(checker *config.Config) (site config.Site, ok bool) {
 		w.dropRefused(checker)
 	}
 	if w.keys["jq"] != nil && (w.keys["select"] != nil || !suggestsJSON(site.URL)) {
-		w.note("jq works on JSON answers only; if the address gives HTML with JSON in a script, select the visible text instead")
+		w.note("jq works on JSON answers only; " +
+			"if the address gives HTML with JSON in a script, select the visible text instead")
 	}
 	for key, setting := range w.keys {
-		if list, isList := setting.([]string); isList && len(list) == 1 && key != "tags" { // one tag alone would be split at its commas
+		// One tag by itself would be split at its commas.
+		if list, isList := setting.([]string); isList && len(list) == 1 && key != "tags" {
 			w.keys[key] = list[0]
 		}
 	}
@@ -203,7 +207,8 @@ func (w *watch) dropRefused(checker *config.Config) {
 				delete(w.keys, key)
 			}
 		case []any:
-			if kept := slices.DeleteFunc(slices.Clone(setting), func(step any) bool { return refused([]any{step}) }); refused(setting) {
+			kept := slices.DeleteFunc(slices.Clone(setting), func(step any) bool { return refused([]any{step}) })
+			if refused(setting) {
 				w.keys[key] = kept[:min(len(kept), config.MaxSteps)]
 				w.pause("a step", "write it again")
 			}

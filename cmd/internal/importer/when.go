@@ -55,7 +55,8 @@ func readRestock(w *watch, sources []record) {
 	case len(w.when) == before:
 		w.lose("restock detection", "price, availability and the page's other text are all compared")
 	case stock == "all_changes":
-		w.when = append(w.when, condition{"added": inStock + "|" + outOfStock}, condition{"removed": inStock + "|" + outOfStock})
+		w.when = append(w.when, condition{"added": inStock + "|" + outOfStock},
+			condition{"removed": inStock + "|" + outOfStock})
 	case stock != "off":
 		w.when = append(w.when, condition{"added": inStock}, condition{"removed": outOfStock})
 	}
@@ -92,11 +93,13 @@ func (w *watch) subscription(name string, checker *config.Config) []byte {
 	if w.when == nil {
 		return nil
 	}
-	if _, err := checker.SubscriptionFromJSON(encode(map[string]any{"webhook": "https://example.org/", "when": w.when})); err != nil {
+	trial := encode(map[string]any{"webhook": "https://example.org/", "when": w.when})
+	if _, err := checker.SubscriptionFromJSON(trial); err != nil {
 		w.note("not carried over: %v", err)
 		return nil
 	}
-	w.note(`its triggers and limits are the "when" of a subscription, which is printed as a comment until you give it a destination`)
+	w.note(`its triggers and limits are the "when" of a subscription, ` +
+		`which is printed as a comment until you give it a destination`)
 	name = config.Literal(name)
 	return encode(map[string]any{"name": name, "email": "you@example.org", "sites": []string{name}, "when": w.when})
 }
@@ -106,6 +109,7 @@ func subscriptionsYAML(subscriptions [][]byte) string {
 	if subscriptions == nil {
 		return ""
 	}
-	comment := "\n# Give each of these its email or webhook, and remove the # from the start of their lines.\n"
-	return comment + "#" + strings.ReplaceAll(strings.TrimSpace(config.ListYAML("subscriptions", subscriptions...)), "\n", "\n#") + "\n"
+	section := strings.TrimSpace(config.ListYAML("subscriptions", subscriptions...))
+	return "\n# Give each of these its email or webhook, and remove the # from the start of their lines.\n" +
+		"#" + strings.ReplaceAll(section, "\n", "\n#") + "\n"
 }

@@ -75,7 +75,8 @@ func zshFlags(node *kong.Node) string {
 func Fish(app *kong.Application) string {
 	var b strings.Builder
 	complete := func(options, help string) {
-		fmt.Fprintf(&b, "complete -c %s %s -d %s\n", app.Name, options, quote(strings.ReplaceAll(firstSentence(help), `\`, `\\`)))
+		fmt.Fprintf(&b, "complete -c %s %s -d %s\n", app.Name, options,
+			quote(strings.ReplaceAll(firstSentence(help), `\`, `\\`)))
 	}
 	completeFlags := func(condition string, node *kong.Node) {
 		for _, flag := range flags(node) {

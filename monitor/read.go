@@ -54,7 +54,9 @@ func (s *session) bodyOf(ctx context.Context, a *answer, meaning meaning, inBrow
 	defer s.m.asking.Add(-1)
 	var err error
 	b.contentType = renderedType
-	b.data, err = s.m.browser.Load(ctx, a.url, &browserTransport{shell: a, rest: s.client}, s.site.WaitFor, s.site.Fetch.Timeout)
+	rendered, err := s.m.browser.Load(ctx, a.url, &browserTransport{shell: a, rest: s.client},
+		render.Options{WaitFor: s.site.WaitFor, Timeout: s.site.Fetch.Timeout})
+	b.data = rendered.HTML
 	return b, err
 }
 

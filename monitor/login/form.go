@@ -20,7 +20,7 @@ var (
 type Form struct {
 	Username *html.Node // nil where a password is all that is asked for
 	Password *html.Node
-	Submit   *html.Node // nil if it has no button
+	Button   *html.Node // that submits it, or else one whose script seems to sign in; or nil
 
 	element  *html.Node // nil for controls that only scripts can send
 	controls []*html.Node
@@ -128,13 +128,15 @@ func listForms(page *html.Node) []*Form {
 
 // assess finds the form's fields, and says whether it is for signing in, and how surely.
 func (f *Form) assess(settings Settings) (score int, ok bool) {
-	var texts, passwords, buttons []*html.Node
+	var texts, passwords, buttons, scripted []*html.Node
 	before := 0 // how many of texts come before the password
 	for _, n := range f.controls {
 		_, isGiven := settings.Fields[attribute(n, "name")]
 		switch kind := typeOf(n); {
 		case kind == "submit" || kind == "image":
 			buttons = append(buttons, n)
+		case kind == "button" && signInMarkup.MatchString(describe(n)):
+			scripted = append(scripted, n)
 		case isGiven || isHidden(n):
 		case kind == "password":
 			passwords, before = append(passwords, n), len(texts)
@@ -151,9 +153,12 @@ func (f *Form) assess(settings Settings) (score int, ok bool) {
 	} else if len(texts) > 0 {
 		f.Username = texts[max(before-1, 0)]
 	}
-	f.Submit = f.chooseButton(buttons)
+	if buttons == nil || f.element == nil {
+		buttons = append(scripted, buttons...)
+	}
+	f.Button = f.chooseButton(buttons)
 
-	markup := describe(f.element) + describe(f.Submit)
+	markup := describe(f.element) + describe(f.Button)
 	saysSignIn := signInMarkup.MatchString(markup) || completesAs(f.Password, "current-password")
 	saysOther := otherMarkup.MatchString(markup) || completesAs(f.Password, "new-password")
 	switch {

@@ -2,6 +2,7 @@ package login
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -77,6 +78,15 @@ func visitLines(block *html.Node, isAlert bool, visit func(line string, isAlert 
 	if text := strings.Join(strings.Fields(line.String()), " "); text != "" {
 		visit(text, isAlert)
 	}
+}
+
+// RedactError gives an error as it is, unless its text holds a secret. A refusal's message never does.
+func (s Settings) RedactError(err error) error {
+	_, isRefusal := errors.AsType[*RefusedError](err)
+	if text := s.Redact(err.Error()); text != err.Error() && !isRefusal && !errors.Is(err, ErrNoForm) {
+		return errors.New(text)
+	}
+	return err
 }
 
 // Redact masks the password and the further fields in a text, also where they are escaped.

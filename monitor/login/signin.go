@@ -56,7 +56,7 @@ func SignIn(ctx context.Context, settings Settings, do Do) error {
 	}
 	form := FindForm(first.document, settings)
 	switch {
-	case isPassing(first.Status) || form == nil && first.Status >= http.StatusBadRequest:
+	case IsPassing(first.Status) || form == nil && first.Status >= http.StatusBadRequest:
 		return fmt.Errorf("the sign-in page gave HTTP %d", first.Status)
 	case !settings.Trusts(first.url.String()):
 		return fmt.Errorf("`login.url` leads to %s, and the password goes only to its own origin", originOf(first.url))
@@ -73,7 +73,7 @@ func SignIn(ctx context.Context, settings Settings, do Do) error {
 	}
 
 	switch status := answer.Status; {
-	case isPassing(status):
+	case IsPassing(status):
 		return fmt.Errorf("signing in gave HTTP %d", status)
 	case FindForm(answer.document, settings) != nil, status == http.StatusUnauthorized, answer.posted && IsRefusal(status):
 		return Refusal(first.document, answer.document, settings)
@@ -83,7 +83,8 @@ func SignIn(ctx context.Context, settings Settings, do Do) error {
 	return nil
 }
 
-func isPassing(status int) bool {
+// IsPassing says whether a status is of a failure that has nothing to do with the password.
+func IsPassing(status int) bool {
 	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }
 
@@ -159,10 +160,7 @@ func follow(ctx context.Context, settings Settings, do Do, request Request) (pag
 		request.URL = address.Href(true)
 		response, err := do(ctx, request)
 		if err != nil {
-			if redacted := settings.Redact(err.Error()); redacted != err.Error() {
-				err = errors.New(redacted)
-			}
-			return page{}, err
+			return page{}, settings.RedactError(err)
 		}
 		location := response.Header.Get("Location")
 		if response.Status/100 != 3 || location == "" {

@@ -19,7 +19,7 @@ type entry struct{ name, value string }
 
 // setting gives the form's action, method or enctype, which its button may override.
 func (f *Form) setting(name string) string {
-	return strings.TrimSpace(cmp.Or(attribute(f.Submit, "form"+name), attribute(f.element, name)))
+	return strings.TrimSpace(cmp.Or(attribute(f.Button, "form"+name), attribute(f.element, name)))
 }
 
 // entries gives what a browser would send, in its order, once the form is filled in.
@@ -30,7 +30,7 @@ func (f *Form) entries(settings Settings) (entries []entry) {
 		add := func(value string) { entries = append(entries, entry{name, value}) }
 		given, isGiven := settings.Fields[name]
 		switch {
-		case kind == "image" && n == f.Submit:
+		case kind == "image" && n == f.Button:
 			prefix := strings.TrimPrefix(name+".", ".")
 			entries = append(entries, entry{prefix + "x", "0"}, entry{prefix + "y", "0"})
 		case name == "":
@@ -55,7 +55,7 @@ func (f *Form) entries(settings Settings) (entries []entry) {
 			}
 		case kind == "textarea":
 			add(textOf(n))
-		case n == f.Submit || !slices.Contains([]string{"submit", "image", "button", "reset", "file"}, kind):
+		case n == f.Button && kind == "submit" || !slices.Contains([]string{"submit", "image", "button", "reset", "file"}, kind):
 			add(attribute(n, "value"))
 		}
 	}

@@ -38,21 +38,41 @@ func (b *Browser) Close() {
 	b.shared.Close()
 }
 
-// Load gives the page at url as UTF-8 HTML, once its scripts have filled it and
-// the CSS selector waitFor, unless that is "", matches. Every load starts with
-// no cookies, cache or storage. via gets all its requests, the one for url
-// first, and is no longer in use when Load returns. The timeout does not count
-// the wait for the browser.
-func (b *Browser) Load(ctx context.Context, url string, via http.RoundTripper, waitFor string, timeout time.Duration) ([]byte, error) {
-	var html []byte
-	load := func(c *chromium) (err error) {
-		html, err = c.load(ctx, url, via, waitFor, timeout)
-		return err
+// Options say how a page is loaded.
+type Options struct {
+	WaitFor    string        // a CSS selector that matches once the page is complete, after the steps
+	Timeout    time.Duration // without the wait for the browser, and without the screenshot
+	Steps      []Step
+	Screenshot bool
+	Session    *Session // from SignIn, or nil
+}
+
+// Page is a rendered page.
+type Page struct {
+	HTML []byte // in UTF-8
+
+	// Screenshot is a PNG of at most 8 MB and 1280 × 10,000 pixels, from the top.
+	// A failure to take it is no failure of the load.
+	Screenshot      []byte
+	ScreenshotError error
+}
+
+// Load gives the page at url, once its scripts have filled it and the steps are
+// done. Every load starts with no cache, and no cookies or storage but the
+// session's. via gets all its requests, the one for url first, and is no longer
+// in use when Load returns.
+func (b *Browser) Load(ctx context.Context, url string, via http.RoundTripper, options Options) (Page, error) {
+	var page Page
+	load := func(c *chromium) error {
+		return c.withTab(ctx, url, via, policy{pictures: options.Screenshot}, func(ctx context.Context, t *tab) (err error) {
+			page, err = t.load(ctx, options)
+			return err
+		})
 	}
 	err := b.shared.Use(ctx, load)
 	if errors.Is(err, ondemand.ErrBroken) {
 		// It may have died while idle, or of another page.
 		err = b.shared.Use(ctx, load)
 	}
-	return html, err
+	return page, err
 }

@@ -96,6 +96,7 @@ func TestLoad(t *testing.T) {
 		page, waitFor string
 		files         map[string]string
 		timeout       time.Duration
+		steps         []Step
 		want, not     string
 		err           string
 	}{
@@ -119,12 +120,31 @@ func TestLoad(t *testing.T) {
 			want: `<base href="https://app.test/en/"></head><body><p>English`,
 		},
 		"a failure that wait_for allows": {page: script(`fetch("/busy").then(() => o.className = "done")`), waitFor: ".done", want: `class="done"`},
+		"the state of controls": {
+			page: `<input id=a><input id=b type=checkbox><select id=c><option selected>S<option>M</select><textarea id=d>old</textarea>` +
+				`<script>a.value = 5; b.checked = true; c.value = "M"; d.value = "new"</script>`,
+			want: `value="5"><input id="b" type="checkbox" checked=""><select id="c"><option>S</option><option selected="">M</option></select><textarea id="d">new<`,
+		},
+		"steps": {
+			page: `<div id=wall style="position:fixed;inset:0;background:#fff"><button onclick="event.isTrusted && wall.remove()">OK</button></div>` +
+				`<input id=q value=old oninput="show(q.value.length + ',')"><select onchange="show(this.value + ',')"><option>S<option value=m>Medium</select>` +
+				`<div style="height:4000px"></div>` + script(`onscroll = () => { onscroll = null; setTimeout(() => o.innerHTML += "<b>more</b>", 900) }`),
+			steps: []Step{{Click, "#wall button", ""}, {Fill, "//input", "s3cret"}, {Fill, "select", "Medium"}, {Scroll, "end", ""}, {Wait, "#o b", ""}},
+			want:  "6,m,<b>more</b>", not: "s3cret",
+		},
+		"a click that submits": {
+			page:  `<form method=post action=/echo><input name=q><button>Go</button></form>`,
+			steps: []Step{{Fill, "input", "tea"}, {Click, "button", ""}}, want: "POST q=tea",
+		},
+		"a form that submits itself": {page: `<form method=post action=/echo>stays</form><script>onload = () => document.forms[0].submit()</script>`, want: "stays"},
 
-		"a redirect elsewhere": {page: script(`location = "https://login.test/?secret"`), err: "sends the browser on to https://login.test"},
-		"a redirect to a 404":  {page: script(`location = "/gone"`), err: "HTTP 404 for /gone"},
-		"data that fails":      {page: script(`fetch("/busy")`), err: "/busy got HTTP 503"},
-		"a bad selector":       {page: script(""), waitFor: "p[", err: "not a CSS selector"},
-		"an endless loop":      {page: script(`for (;;);`), timeout: time.Second, err: "did not finish loading in 1s"},
+		"a step that finds nothing": {page: "<p>", steps: []Step{{Fill, "#gone", "s3cret"}}, timeout: 8 * time.Second, err: "step 1 (`fill: #gone`) failed: nothing matches"},
+		"a step's bad selector":     {page: "<p>x", steps: []Step{{Wait, "p", ""}, {Click, "p[", ""}}, err: "step 2 (`click: p[`) failed: that is not"},
+		"a redirect elsewhere":      {page: script(`location = "https://login.test/?secret"`), err: "sends the browser on to https://login.test"},
+		"a redirect to a 404":       {page: script(`location = "/gone"`), err: "HTTP 404 for /gone"},
+		"data that fails":           {page: script(`fetch("/busy")`), err: "/busy got HTTP 503"},
+		"a bad selector":            {page: script(""), waitFor: "p[", err: "not a CSS selector"},
+		"an endless loop":           {page: script(`for (;;);`), timeout: time.Second, err: "did not finish loading in 1s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -135,15 +155,15 @@ func TestLoad(t *testing.T) {
 			if c.timeout == 0 {
 				c.timeout = testTimeout
 			}
-			html, err := browser.Load(t.Context(), home, via, c.waitFor, c.timeout)
+			page, err := browser.Load(t.Context(), home, via, Options{WaitFor: c.waitFor, Timeout: c.timeout, Steps: c.steps})
 			if c.err != "" {
 				if err == nil || !strings.Contains(err.Error(), c.err) {
 					t.Fatalf("got error %v, want %q", err, c.err)
 				}
 				return
 			}
-			if err != nil || !strings.Contains(string(html), c.want) || c.not != "" && strings.Contains(string(html), c.not) {
-				t.Fatalf("got %s, %v; want %q without %q; requests: %q", html, err, c.want, c.not, via.asked())
+			if err != nil || !strings.Contains(string(page.HTML), c.want) || c.not != "" && strings.Contains(string(page.HTML), c.not) {
+				t.Fatalf("got %s, %v; want %q without %q; requests: %q", page.HTML, err, c.want, c.not, via.asked())
 			}
 		})
 	}
@@ -153,8 +173,8 @@ func TestLoad(t *testing.T) {
 		via := &site{files: map[string]string{home: script(`show("[" + document.cookie + localStorage.length + "]");
 			document.cookie = "a=1; max-age=999"; localStorage.a = 1`)}}
 		for range 2 {
-			if html, err := browser.Load(t.Context(), home, via, "", testTimeout); err != nil || !strings.Contains(string(html), "[0]") {
-				t.Fatalf("got %s, %v", html, err)
+			if page, err := browser.Load(t.Context(), home, via, Options{Timeout: testTimeout}); err != nil || !strings.Contains(string(page.HTML), "[0]") {
+				t.Fatalf("got %s, %v", page.HTML, err)
 			}
 		}
 	})
@@ -166,7 +186,7 @@ func TestLoad(t *testing.T) {
 			cancel()
 			return new(site).RoundTrip(request)
 		})
-		if _, err := browser.Load(ctx, home+"hang", via, "", testTimeout); err != context.Canceled { //nolint:errorlint // it must not be wrapped as a broken browser
+		if _, err := browser.Load(ctx, home+"hang", via, Options{Timeout: testTimeout}); err != context.Canceled { //nolint:errorlint // it must not be wrapped as a broken browser
 			t.Fatalf("got %v", err)
 		}
 	})
@@ -196,7 +216,7 @@ func TestBrowserHasNoNetworkOfItsOwn(t *testing.T) {
 			const socket = new Promise(done => new WebSocket(target.replace("http", "ws")).onclose = done);
 			Promise.allSettled([socket, fetch(target), navigator.serviceWorker.register("/sw.js")]).then(() => o.className = "done")`),
 	}}
-	if _, err := browser.Load(t.Context(), page, via, ".done", testTimeout); err != nil || reached.Load() > 0 {
+	if _, err := browser.Load(t.Context(), page, via, Options{WaitFor: ".done", Timeout: testTimeout}); err != nil || reached.Load() > 0 {
 		t.Errorf("the error is %v, and the server saw %d signs of connections", err, reached.Load())
 	}
 }
@@ -204,7 +224,7 @@ func TestBrowserHasNoNetworkOfItsOwn(t *testing.T) {
 func TestSettingThatNamesNoProgram(t *testing.T) {
 	browser := New("/nonexistent/chromium")
 	defer browser.Close()
-	if _, err := browser.Load(t.Context(), home, &site{}, "", testTimeout); err == nil || !strings.Contains(err.Error(), "the setting `chromium`") {
+	if _, err := browser.Load(t.Context(), home, &site{}, Options{Timeout: testTimeout}); err == nil || !strings.Contains(err.Error(), "the setting `chromium`") {
 		t.Errorf("the error is %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/chromedp/cdproto/cdp"
@@ -18,8 +19,8 @@ import (
 )
 
 const (
-	maxRequests   = 1000
-	maxConcurrent = 6 // as a browser has for one host
+	pictureTimeout = 15 * time.Second
+	maxConcurrent  = 6 // as a browser has for one host
 	// maxBody keeps a body, in base64, under the 100 MB that Chromium takes in one message.
 	maxBody = 64 << 20
 )
@@ -31,12 +32,13 @@ type traffic struct {
 	fail  func(error) // ends the load
 	slots chan struct{}
 
-	mu       sync.Mutex
-	page     *url.URL
-	started  int
-	open     map[*exchange]bool
-	seen     map[uint64]bool
-	failures map[uint64]string
+	mu         sync.Mutex
+	policy     policy
+	submission submission
+	started    int
+	open       map[*exchange]bool
+	seen       map[uint64]bool
+	failures   map[uint64]string
 }
 
 // exchange is a request that is passed on.
@@ -46,15 +48,17 @@ type exchange struct {
 	first   bool
 	main    bool // it is for the page itself
 	needed  bool // it is for a script or data from the page's own origin
+	picture bool // it is for an image or a font
+	submits bool // it may carry the password
 }
 
-func newTraffic(page string, frame cdp.FrameID, via http.RoundTripper, fail func(error)) *traffic {
-	parsed, err := url.Parse(page)
-	if err != nil {
+func newTraffic(page string, frame cdp.FrameID, via http.RoundTripper, rules policy, fail func(error)) *traffic {
+	var err error
+	if rules.page, err = url.Parse(page); err != nil {
 		fail(err)
 	}
 	return &traffic{
-		page: parsed, frame: frame, via: via, fail: fail, slots: make(chan struct{}, maxConcurrent),
+		policy: rules, frame: frame, via: via, fail: fail, slots: make(chan struct{}, maxConcurrent),
 		open: map[*exchange]bool{}, seen: map[uint64]bool{}, failures: map[uint64]string{},
 	}
 }
@@ -71,7 +75,7 @@ func (t *traffic) serve(ctx context.Context, handlers *sync.WaitGroup, event fet
 		return
 	}
 	handlers.Go(func() {
-		answer, err := t.forward(ctx, x.request)
+		answer, err := t.forward(ctx, x)
 		defer t.finish(x, int(answer.ResponseCode), err)
 		if err != nil {
 			refuse()
@@ -84,59 +88,31 @@ func (t *traffic) serve(ctx context.Context, handlers *sync.WaitGroup, event fet
 
 // admit gives nil for a request that is not passed on.
 func (t *traffic) admit(ctx context.Context, event fetch.EventRequestPaused) *exchange {
-	request, key, err := newRequest(ctx, event.Request)
+	var body []byte
+	for _, entry := range event.Request.PostDataEntries {
+		body = append(body, entry.Bytes...)
+	}
+	request, key, err := newRequest(ctx, event.Request, body)
 	if err != nil {
 		return nil
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	own := request.URL.Scheme == t.page.Scheme && request.URL.Host == t.page.Host
 	x := &exchange{request: request, key: key, first: !t.seen[key]}
-
-	switch event.ResourceType {
-	case network.ResourceTypeDocument:
-		x.main = event.FrameID == t.frame
-		if x.main && !own {
-			t.fail(fmt.Errorf("the page sends the browser on to %s://%s", request.URL.Scheme, request.URL.Host))
-		}
-		// Forms are never submitted, and the text of a frame is not the page's.
-		if !own || request.Method != http.MethodGet {
-			return nil
-		}
-	case network.ResourceTypeScript, network.ResourceTypeXHR, network.ResourceTypeFetch:
-		x.needed = own
-	case network.ResourceTypeStylesheet, network.ResourceTypePreflight, network.ResourceTypeOther:
-	default:
-		return nil // images, media, fonts, beacons, prefetches and streams add no text
+	x.main = event.ResourceType == network.ResourceTypeDocument && event.FrameID == t.frame
+	passes, err := t.policy.admit(x, event.ResourceType, body)
+	if err != nil {
+		t.fail(err)
 	}
-	if !wanted(request) {
+	if !passes {
 		return nil
 	}
-	if t.started++; t.started > maxRequests {
-		t.fail(fmt.Errorf("the page makes over %d requests", maxRequests))
-		return nil
-	}
+	t.started++
 	t.seen[key], t.open[x] = true, true
 	return x
 }
 
-func wanted(request *http.Request) bool {
-	accept := request.Header.Get("Accept")
-	if accept == "text/event-stream" || strings.HasPrefix(accept, "image/") || request.Header.Get("Sec-Purpose") != "" {
-		return false
-	}
-	switch request.Method {
-	case http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPost: // GraphQL reads by POST
-		return request.URL.Scheme == "http" || request.URL.Scheme == "https"
-	}
-	return false
-}
-
-func newRequest(ctx context.Context, from *network.Request) (request *http.Request, key uint64, err error) {
-	var body []byte
-	for _, entry := range from.PostDataEntries {
-		body = append(body, entry.Bytes...)
-	}
+func newRequest(ctx context.Context, from *network.Request, body []byte) (request *http.Request, key uint64, err error) {
 	request, err = http.NewRequestWithContext(ctx, from.Method, from.URL, bytes.NewReader(body))
 	if err != nil {
 		return nil, 0, err
@@ -151,13 +127,19 @@ func newRequest(ctx context.Context, from *network.Request) (request *http.Reque
 	return request, xxhash.Sum64(append([]byte(request.URL.Host+request.URL.Path), body...)), nil
 }
 
-func (t *traffic) forward(ctx context.Context, request *http.Request) (fetch.FulfillRequestParams, error) {
+func (t *traffic) forward(ctx context.Context, x *exchange) (fetch.FulfillRequestParams, error) {
 	var answer fetch.FulfillRequestParams
 	select {
 	case t.slots <- struct{}{}:
 		defer func() { <-t.slots }()
 	case <-ctx.Done():
 		return answer, ctx.Err()
+	}
+	request := x.request
+	if x.picture {
+		limited, cancel := context.WithTimeout(ctx, pictureTimeout)
+		defer cancel()
+		request = request.WithContext(limited)
 	}
 	response, err := t.via.RoundTrip(request)
 	if err != nil {
@@ -189,10 +171,13 @@ func (t *traffic) finish(x *exchange, status int, err error) {
 	defer t.mu.Unlock()
 	delete(t.open, x)
 	path := x.request.URL.EscapedPath()
+	if x.submits {
+		t.submission.record(x.main, status, err)
+	}
 	switch {
 	case x.main && err != nil:
 		t.fail(err)
-	case x.main && status >= http.StatusBadRequest:
+	case x.main && status >= http.StatusBadRequest && !t.policy.toleratesStatus(status):
 		t.fail(fmt.Errorf("the browser got HTTP %d for %s", status, path))
 	case x.needed && err != nil:
 		t.failures[x.key] = fmt.Sprintf("%s failed: %v", path, err)
@@ -203,10 +188,17 @@ func (t *traffic) finish(x *exchange, status int, err error) {
 	}
 }
 
+// adjust changes the policy for the requests from now on.
+func (t *traffic) adjust(change func(*policy)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(&t.policy)
+}
+
 func (t *traffic) state() trafficState {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	state := trafficState{started: t.started, open: len(t.open)}
+	state := trafficState{started: t.started, open: len(t.open), submission: t.submission}
 	for x := range t.open {
 		if x.first {
 			state.openFirsts++

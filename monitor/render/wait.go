@@ -27,6 +27,7 @@ type trafficState struct {
 	openFirsts    int    // open requests that are not a repeat of an earlier one
 	awaited       string // the path of one of those that the page needs from its own site
 	failure       string // what went wrong with such a request
+	submission    submission
 }
 
 // waiter decides when a page is ready to be read.

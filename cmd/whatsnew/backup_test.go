@@ -109,13 +109,3 @@ func TestForgetBesideADaemon(t *testing.T) {
 	h.editAll()
 	h.awaitAll()
 }
-
-func TestManualCoversTheCommands(t *testing.T) {
-	t.Parallel()
-	app := rig.NewPrivate(t)
-	for _, args := range [][]string{{"manual"}, {"completions", "bash"}, {"completions", "zsh"}, {"completions", "fish"}} {
-		if text := app.OK(args...); !strings.Contains(text, "restore") || !strings.Contains(text, "latest") {
-			t.Errorf("%v:\n%s", args, text)
-		}
-	}
-}

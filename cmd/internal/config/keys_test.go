@@ -110,7 +110,7 @@ sites: [example.org, {url: example.com, render: true, tags: [], charset: ""}, {u
 func TestSubscriptionFromJSON(t *testing.T) {
 	cfg := mustLoad(t, "sites: {url: example.org, name: Docs}")
 	subscription, err := cfg.SubscriptionFromJSON([]byte(`{"webhook": "https://example.org/in", "sites": ["docs", "board"],
-		"when": [{"added": "In Stock", "numbers": true}, {"below": "€39.50", "above": -1}]}`))
+		"when": [{"added": "In\u00a0Stock", "numbers": true}, {"below": "€39.50", "above": -1}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}

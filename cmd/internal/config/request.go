@@ -21,7 +21,7 @@ func parseMethod(text string) (string, error) {
 // readBody reads the body of a POST: text as it is written, or keys and lists, which become JSON.
 func readBody(v value, into *secret.Text) {
 	var text string
-	ok := true
+	var ok bool
 	switch {
 	case v.node.Kind == yaml.ScalarNode && isNull(v.node):
 		v.refuseLostValue()

@@ -168,6 +168,7 @@ func syntaxHints() []syntaxHint {
 		return syntaxHint{cause, regexp.MustCompile(line), advice}
 	}
 	return []syntaxHint{
+		hint("", "^```", "the ``` is Markdown, copied with an example; remove the line"),
 		hint("", `^ *\t\s*[^\s#"{}\[\]]`, "the line is indented with a tab; YAML needs spaces"),
 		hint("", `(?i)^[ -]*schedule: +([@*][^#]*?) *(?:#.*)?$`, `this schedule needs quotes; write schedule: "$1"`),
 		hint("", unquoted+"([@%`])", "a value that starts with $1 needs quotes"),

@@ -3,10 +3,12 @@ package config
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"whatsnew/monitor/text"
 	"whatsnew/notify"
 )
 
@@ -38,12 +40,17 @@ func readCondition(s *section) (condition notify.Condition) {
 		pattern.refuseLostValue()
 		pattern.warnOfComment("the part before the #")
 	}
-	set(added, &condition.Added, notify.ParsePattern)
-	set(removed, &condition.Removed, notify.ParsePattern)
+	set(added, &condition.Added, parsePattern)
+	set(removed, &condition.Removed, parsePattern)
 	set(s.get("numbers"), &condition.Numbers, parseBool)
 	set(s.get("below"), &condition.Below, parseLimit)
 	set(s.get("above"), &condition.Above, parseLimit)
 	return condition
+}
+
+// parsePattern cleans a pattern as a page's text is cleaned: a pasted no-break space would never match.
+func parsePattern(pattern string) (*regexp.Regexp, error) {
+	return notify.ParsePattern(text.Clean(pattern))
 }
 
 // parseLimit reads a number that a page's value is compared with.

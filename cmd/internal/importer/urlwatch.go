@@ -196,10 +196,10 @@ func readHeaders(w *watch, settings record) {
 	}
 }
 
-// numberOrText keeps a count from being printed in quotes.
+// numberOrText keeps a number from being printed in quotes.
 func numberOrText(text string) any {
-	var number int
-	if _, err := fmt.Sscanf(text+"\n", "%d\n", &number); err == nil {
+	var number float64
+	if json.Unmarshal([]byte(text), &number) == nil {
 		return number
 	}
 	return text

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"whatsnew/cmd/internal/config"
@@ -45,8 +44,8 @@ func readRestock(w *watch, sources []record) {
 	before := len(w.when)
 	if !settings.isOff("follow_price_changes") {
 		for _, limit := range [][2]string{{"price_change_min", "below"}, {"price_change_max", "above"}} {
-			if price := settings.number(limit[0]); price > 0 {
-				w.when = append(w.when, condition{limit[1]: price})
+			if price := settings.text(limit[0]); isSet(price) {
+				w.when = append(w.when, condition{limit[1]: numberOrText(price)})
 			}
 		}
 	}
@@ -74,15 +73,14 @@ func readConditions(w *watch, settings record) {
 			continue
 		}
 		key := map[string]string{"<": "below", ">": "above"}[operator]
-		limit, err := strconv.ParseFloat(rule.text("value"), 64)
-		if key == "" || err != nil || rule.text("field") != "extracted_number" {
+		if key == "" || rule.text("field") != "extracted_number" {
 			w.lose("conditions", "a subscription's when does much the same")
 			return
 		}
 		if anyOf || conditions == nil {
 			conditions = append(conditions, condition{})
 		}
-		conditions[len(conditions)-1][key] = limit
+		conditions[len(conditions)-1][key] = numberOrText(rule.text("value"))
 	}
 	w.when = append(w.when, conditions...)
 }

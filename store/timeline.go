@@ -55,6 +55,11 @@ func (s *Store) Change(ctx context.Context, id int64) (Change, error) {
 	return one(ctx, s, scanChange, selectChanges+`WHERE c.id = $1`, id)
 }
 
+// LatestChangeID returns the id of the change that was stored last, or 0.
+func (s *Store) LatestChangeID(ctx context.Context) (int64, error) {
+	return one(ctx, s, pgx.RowTo[int64], `SELECT coalesce(max(id), 0) FROM changes`)
+}
+
 // Activity counts a site's changes in the periods that begin at each of starts, which ascend.
 func (s *Store) Activity(ctx context.Context, siteID int64, starts []time.Time) ([]int, error) {
 	counts := make([]int, len(starts))

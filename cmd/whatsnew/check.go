@@ -74,6 +74,9 @@ func (c *checkCommand) Run(a *app) error {
 		}
 	}
 
+	if _, err := a.store.RewindFutureDates(a.ctx, time.Now()); err != nil {
+		return err
+	}
 	report, err := check(a, sites)
 	if err != nil {
 		return err
@@ -141,11 +144,11 @@ func printReport(p *printer, sites []*catalog.Site, report *monitor.Report) erro
 }
 
 func printNews(p *printer, report *monitor.Report) error {
-	if len(report.Changes) == 0 {
+	if len(report.Changes)+len(report.Mentions) == 0 {
 		return nil
 	}
 	options := p.textOptions()
-	options.Minor = report.Minor
+	options.Minor, options.Mentions = report.Minor, report.Mentions
 	defer p.say("")
 	return notify.WriteText(p.out, report.Changes, options)
 }

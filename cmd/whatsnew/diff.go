@@ -37,7 +37,10 @@ func (c *diffCommand) Run(a *app) error {
 	if from == nil {
 		return errors.New("the page has one version, so there is nothing to compare; `whatsnew show` prints it")
 	}
-	a.say("%s", page.URL)
+	if from.URL != to.URL {
+		a.say("%s, moved to", from.URL)
+	}
+	a.say("%s", to.URL)
 	a.say("version %d (%s) to version %d (%s)", from.Number, a.when(from.FetchedAt), to.Number, a.when(to.FetchedAt))
 	return printDifferences(a.printer, comparison.Rows)
 }

@@ -28,7 +28,7 @@ type historyCommand struct {
 }
 
 func (*historyCommand) Help() string {
-	return `A minor version differs from the one before only in what is not news; the list says why.
+	return `A minor version differs from the one before only in what is not news; the list says why. The list runs on through a move; each address numbers its own versions.
 
 Example:
 
@@ -40,7 +40,7 @@ func (c *historyCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	versions, err := a.service.History.All(a.ctx, page)
+	versions, err := a.service.Moves.Versions(a.ctx, page)
 	if err != nil {
 		return err
 	}
@@ -48,12 +48,18 @@ func (c *historyCommand) Run(a *app) error {
 		return a.printJSON(versions)
 	}
 	rows := [][]string{{"VERSION", "FETCHED", "SIZE", "DIFFERENCE"}}
-	for _, v := range versions {
+	for i, v := range versions {
 		remark := "changed"
-		if v.Minor {
+		switch {
+		case i > 0 && v.PageID != versions[i-1].PageID:
+			remark = "moved to " + v.URL
+		case v.Minor:
 			remark = "minor: " + v.Reason
-		} else if v.Number == 1 {
+		case v.Number == 1:
 			remark = "first seen"
+		}
+		if i == 0 && v.PageID != versions[len(versions)-1].PageID {
+			remark += " at " + v.URL
 		}
 		rows = append(rows, []string{strconv.Itoa(int(v.Number)), a.when(v.FetchedAt), humanize.Bytes(uint64(v.Size)), remark})
 	}

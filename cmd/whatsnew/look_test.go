@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -34,6 +35,11 @@ func TestHistoryShowAndDiff(t *testing.T) {
 		t.Error("a page's escape sequence reached the terminal")
 	}
 	outputHas(t, app.OK("why", url), "It is watched", "was minor", "footer", "last reported as changed")
+	outputHas(t, app.OK("show", url, "--at", "today"), "Version 4, first seen", "The fee is 45 euros.")
+	if got := app.OK("show", url, "--at", "now", "--raw"); got != body("45", "Legal notice") {
+		t.Errorf("the version of now is %q", got)
+	}
+	app.Fails(2, "3 April or 4 March", "show", url, "--at", "3/4/2020")
 	app.Fails(1, "from 1 to 4", "show", url, "--version", "9")
 	app.Fails(1, "no version of", "history", site.URL+"/nowhere")
 
@@ -43,6 +49,19 @@ func TestHistoryShowAndDiff(t *testing.T) {
 	if app.JSON(&history, "history", url, "--site", "fees"); len(history) != 1 {
 		t.Errorf("the second site's history: %v", history)
 	}
+}
+
+func TestHistoryRunsOnThroughAMove(t *testing.T) {
+	app, site, _ := watchedSite(t, 1)
+	site.Handle("/p0", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "/berth", http.StatusMovedPermanently)
+	})
+	site.Page("/berth", "Berth 0", rig.Sentence(0, 1))
+	app.Check()
+	for _, path := range []string{"/p0", "/berth"} {
+		outputHas(t, app.OK("history", site.URL+path), "first seen at "+site.URL+"/p0", "moved to "+site.URL+"/berth")
+	}
+	outputHas(t, app.OK("diff", site.URL+"/berth"), "/p0, moved to", "{+0/1+}")
 }
 
 func TestPagesWhyAndPreviewExplainWhatIsLeftOut(t *testing.T) {

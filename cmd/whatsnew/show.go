@@ -1,10 +1,16 @@
 package main
 
-import "whatsnew/monitor/extract"
+import (
+	"strings"
+
+	"whatsnew/cmd/internal/service"
+	"whatsnew/monitor/extract"
+)
 
 type showCommand struct {
 	pageArguments
-	Version *int64 `placeholder:"N" help:"The version, counted from 1. Default: the latest."`
+	Version *int64 `placeholder:"N" xor:"version" help:"The version, counted from 1. Default: the latest."`
+	At      string `placeholder:"DATE" xor:"version" help:"The version that was live at a time, or at the end of a day."`
 	Raw     bool   `help:"Print the body as it was served, byte for byte."`
 	allFlag
 }
@@ -18,6 +24,7 @@ func (*showCommand) Help() string {
 	return `Examples:
 
     whatsnew show https://example.org/prices
+    whatsnew show https://example.org/prices --at '3 March 2030'
     whatsnew show https://example.org/terms.pdf --version 1 --raw > old.pdf`
 }
 
@@ -29,6 +36,14 @@ func (c *showCommand) Run(a *app) error {
 	number := int64(page.Version)
 	if c.Version != nil {
 		number = *c.Version
+	}
+	if c.At != "" {
+		proof, err := a.service.Proofs.At(a.ctx, page, c.At)
+		if err != nil {
+			return err
+		}
+		page, number = proof.Page, int64(proof.Version.Number)
+		c.printProof(a.printer, proof)
 	}
 	if c.Raw {
 		file, err := a.service.History.File(a.ctx, page, number)
@@ -46,6 +61,17 @@ func (c *showCommand) Run(a *app) error {
 	}
 	printText(a.printer, doc, c.All)
 	return nil
+}
+
+// printProof keeps out of stdout where that is the body.
+func (c *showCommand) printProof(p *printer, proof *service.Proof) {
+	if c.Raw {
+		p.warn("%s", strings.Join(proof.Remarks, " "))
+		return
+	}
+	for _, remark := range append(proof.Remarks, "") {
+		p.say("%s", remark)
+	}
 }
 
 // printText prints a document a block to a line, and returns how many blocks it left out.

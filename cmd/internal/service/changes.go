@@ -32,7 +32,7 @@ func (cs *Changes) ListOf(ctx context.Context, siteIDs []int64, query url.Values
 	limit := p.limit()
 	q := store.TimelineQuery{
 		SiteIDs: siteIDs, Kinds: p.kinds(), Limit: limit + 1,
-		Since: p.time("since", cs.sites.zone(), 0), Before: p.time("until", cs.sites.zone(), 1),
+		Since: p.date("since", cs.sites.zone()).start, Before: p.date("until", cs.sites.zone()).end,
 	}
 	if cursor := p.text("cursor"); cursor != "" {
 		var micros int64

@@ -2,31 +2,34 @@ package service
 
 import (
 	"context"
+	"errors"
 	"math"
-	"net/http"
 	"net/url"
 	"slices"
 
 	"whatsnew/monitor/extract"
+	"whatsnew/store"
 )
 
 // Comparison is the difference between two versions under today's rules.
 type Comparison struct {
-	From        *Version `json:"from"` // nil when To is the oldest
-	To          Version  `json:"to"`
-	Rows        []Row    `json:"rows"`
-	News        int      `json:"news"`  // rows that differ and are not minor
-	Minor       int      `json:"minor"` // rows that differ and are minor, shown or not
-	Truncated   bool     `json:"truncated,omitempty"`
-	MinorHidden bool     `json:"-"`
+	From  *Version `json:"from"` // nil when To is the oldest
+	To    Version  `json:"to"`
+	Rows  []Row    `json:"rows"`
+	News  int      `json:"news"`  // rows that differ and are not minor
+	Minor int      `json:"minor"` // rows that differ and are minor, shown or not
+	Part
+	Whole       bool `json:"-"`
+	MinorHidden bool `json:"-"`
 }
 
 // Compare is Difference for the parameters from, to and minor, cut down to what a page
-// shows. With whole, no unchanged blocks are left out.
+// shows. With whole, no unchanged blocks are left out. Of very many rows it gives those from
+// start on, or else those around the first difference.
 func (h *History) Compare(ctx context.Context, page Page, query url.Values) (*Comparison, error) {
 	p := params{Values: query}
 	from, to := p.version("from"), p.version("to")
-	minor, whole := p.flag("minor"), p.flag("whole")
+	minor, whole, start := p.flag("minor"), p.flag("whole"), p.start()
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -35,12 +38,12 @@ func (h *History) Compare(ctx context.Context, page Page, query url.Values) (*Co
 		return nil, err
 	}
 	if c.MinorHidden = !minor && !c.To.Minor && c.Minor > 0 && c.News > 0; c.MinorHidden {
-		c.Rows = slices.DeleteFunc(c.Rows, func(row Row) bool { return row.Minor != "" })
+		c.Rows = withoutMinor(c.Rows)
 	}
-	if !whole && c.From != nil {
+	if c.Whole = whole || c.From == nil; !c.Whole {
 		c.Rows = withGaps(c.Rows)
 	}
-	c.Rows, c.Truncated = append([]Row{}, c.Rows[:min(len(c.Rows), maxBlocks)]...), len(c.Rows) > maxBlocks
+	c.Rows, c.Part = partOf(c.Rows, start, slices.IndexFunc(c.Rows, Row.Differs))
 	return c, nil
 }
 
@@ -49,7 +52,7 @@ func (h *History) Compare(ctx context.Context, page Page, query url.Values) (*Co
 // then the version before the last change.
 func (h *History) Difference(ctx context.Context, page Page, from, to int64, minor bool) (*Comparison, error) {
 	if page.Version == 0 {
-		return nil, Refuse(http.StatusNotFound, "no version of this page is stored")
+		return nil, errNoVersion
 	}
 	var err error
 	changed := to
@@ -71,6 +74,16 @@ func (h *History) Difference(ctx context.Context, page Page, from, to int64, min
 		}
 	}
 
+	// A page's first version follows its last one at the address that it moved from.
+	fromPage := page
+	if from == 0 && changed == 1 {
+		if old, err := h.moves.movedFrom(ctx, page); err == nil {
+			fromPage, from = old.Page, int64(old.Version)
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+
 	var c Comparison
 	var before, after *extract.Document
 	if c.To, after, err = h.Read(ctx, page, to); err != nil {
@@ -78,7 +91,7 @@ func (h *History) Difference(ctx context.Context, page Page, from, to int64, min
 	}
 	if before = after; from != 0 {
 		c.From = new(Version)
-		if *c.From, before, err = h.Read(ctx, page, from); err != nil {
+		if *c.From, before, err = h.Read(ctx, fromPage, from); err != nil {
 			return nil, err
 		}
 	}

@@ -9,6 +9,9 @@ import (
 	"whatsnew/monitor/scope"
 )
 
+// exampleURL stands in for an address where only other keys are to be checked.
+const exampleURL = "https://example.org/"
+
 // KeyError returns an error that blames one of a site's keys.
 func KeyError(key, message string) error {
 	return &config.Error{Problems: []config.Problem{{Key: key, Message: message}}}

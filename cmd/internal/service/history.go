@@ -8,11 +8,13 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
 	"whatsnew/monitor"
 	"whatsnew/monitor/extract"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -21,7 +23,10 @@ type History struct {
 	store   *store.Store
 	monitor *monitor.Monitor
 	sites   *Sites
+	moves   *Moves
 }
+
+var errNoVersion = Refuse(http.StatusNotFound, "no version of this page is stored")
 
 // Version is one stored body of a page.
 type Version struct {
@@ -31,10 +36,12 @@ type Version struct {
 	ContentType string    `json:"content_type"`
 	Minor       bool      `json:"minor"`
 	Reason      string    `json:"reason,omitempty"` // why it is minor
+	PageID      int64     `json:"page_id"`
+	URL         string    `json:"url"`
 }
 
-func version(v store.Version) Version {
-	return Version{v.Number, v.FetchedAt.UTC(), v.Size, v.ContentType, v.Minor != "", v.Minor}
+func (p Page) version(v store.Version) Version {
+	return Version{v.Number, v.FetchedAt.UTC(), v.Size, v.ContentType, v.Minor != "", v.Minor, p.ID, p.URL}
 }
 
 // Versions lists a page's versions, newest first; the minor ones only if minor is true.
@@ -45,7 +52,7 @@ func (h *History) Versions(ctx context.Context, page Page, query url.Values) (Li
 		return List[Version]{}, p.err
 	}
 	versions, err := h.store.VersionsBefore(ctx, page.ID, before, minor, limit+1)
-	return convert(cut(versions, limit, func(v store.Version) string { return decimal(v.Number) }), version), err
+	return convert(cut(versions, limit, func(v store.Version) string { return decimal(v.Number) }), page.version), err
 }
 
 func (h *History) version(ctx context.Context, page Page, number int64) (Version, error) {
@@ -59,7 +66,7 @@ func (h *History) version(ctx context.Context, page Page, number int64) (Version
 	if len(found) == 0 || int64(found[0].Number) != number {
 		return Version{}, Refuse(http.StatusNotFound, "version %d has been pruned; the page's history lists those that are kept", number)
 	}
-	return version(found[0]), nil
+	return page.version(found[0]), nil
 }
 
 // VersionText is a version with its text under today's rules.
@@ -68,10 +75,16 @@ type VersionText struct {
 	Text
 }
 
-// Text reads one version of a page.
-func (h *History) Text(ctx context.Context, page Page, number int64) (VersionText, error) {
+// Text reads one version of a page. The parameter start chooses a part of a long one; each
+// mark is a text to point out, and without start the part is the one that has most of them.
+func (h *History) Text(ctx context.Context, page Page, number int64, query url.Values) (VersionText, error) {
+	p := params{Values: query}
+	start := p.start()
+	if p.err != nil {
+		return VersionText{}, p.err
+	}
 	v, doc, err := h.Read(ctx, page, number)
-	return VersionText{v, textOf(doc)}, err
+	return VersionText{v, textOf(doc, start, query["mark"])}, err
 }
 
 // Read returns a version with what it says under today's rules.
@@ -85,12 +98,6 @@ func (h *History) Read(ctx context.Context, page Page, number int64) (Version, *
 		err = Refuse(http.StatusUnprocessableEntity, "%v", err)
 	}
 	return v, doc, err
-}
-
-// All returns every version of a page, oldest first.
-func (h *History) All(ctx context.Context, page Page) ([]Version, error) {
-	versions, err := h.store.Versions(ctx, page.ID)
-	return convert(List[store.Version]{Items: versions}, version).Items, err
 }
 
 // File is a version's body as it was served.
@@ -109,11 +116,29 @@ func (h *History) File(ctx context.Context, page Page, number int64) (File, erro
 	if err != nil {
 		return File{}, err
 	}
-	extension := "bin"
-	if strings.Contains(v.ContentType, "pdf") {
-		extension = "pdf"
-	} else if strings.HasPrefix(http.DetectContentType(body.Data), "text/") {
-		extension = "txt"
+	return File{fileName(page, v, body.Data, h.sites.zone()), body.Data}, nil
+}
+
+// fileName names a version by site, page and date. Text gets the extension txt, so that
+// opening a saved page runs none of its scripts.
+func fileName(page Page, v Version, body []byte, zone *time.Location) string {
+	slug := func(name string) string {
+		words := strings.FieldsFunc(name, func(r rune) bool { return !text.IsAlphanumeric(r) && r != '.' })
+		return strings.Trim(fmt.Sprintf("%.40s", strings.Join(words, "-")), ".-")
 	}
-	return File{fmt.Sprintf("page-%d-version-%d.%s", page.ID, v.Number, extension), body.Data}, nil
+	name := ""
+	if address, err := url.Parse(page.URL); err == nil {
+		name = path.Base(address.Path)
+	}
+	extension := slug(path.Ext(name))
+	name = cmp.Or(slug(strings.TrimSuffix(name, path.Ext(name))), "index")
+	switch sniffed := http.DetectContentType(body); {
+	case sniffed == "application/pdf":
+		extension = "pdf"
+	case strings.HasPrefix(sniffed, "text/"):
+		extension = "txt"
+	case extension == "":
+		extension = "bin"
+	}
+	return fmt.Sprintf("%s_%s_%s_v%d.%s", slug(page.Site), name, v.FetchedAt.In(zone).Format(time.DateOnly), v.Number, extension)
 }

@@ -44,7 +44,7 @@ func (e *Editor) Ignore(ctx context.Context, site Site, selector string) (Ignore
 		if _, err := e.Edit(ctx, site, Keys{"ignore": selectors}); err != nil {
 			return Ignored{}, err
 		}
-	} else if _, _, err := draft(e.catalog.Config(), Site{}, Keys{"url": "https://example.org/", "ignore": selectors}); err != nil {
+	} else if _, _, err := draft(e.catalog.Config(), Site{}, Keys{"url": exampleURL, "ignore": selectors}); err != nil {
 		return Ignored{}, err
 	}
 	return Ignored{site.Editable(), config.SiteYAML(Keys{"name": site.Name, "url": site.URL, "ignore": selectors}.JSON())}, nil

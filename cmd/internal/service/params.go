@@ -70,6 +70,10 @@ func (p *params) version(name string) int64 {
 	return p.number(name, math.MaxInt32, "a version's number")
 }
 
+func (p *params) start() int {
+	return int(p.number("start", math.MaxInt32, "a block's number, from 1"))
+}
+
 func (p *params) limit() int {
 	if n := p.number("limit", maxLimit, "a number from 1 to "+decimal(maxLimit)); n > 0 {
 		return int(n)
@@ -89,17 +93,16 @@ func (p *params) flag(name string) bool {
 	return on
 }
 
-// time reads a moment, or a day in zone, for which it returns the start of that day plus days.
-func (p *params) time(name string, zone *time.Location, days int) time.Time {
-	if day, err := time.ParseInLocation(time.DateOnly, p.text(name), zone); err == nil {
-		return day.AddDate(0, 0, days)
+// date returns the zero period for a parameter that is not given.
+func (p *params) date(name string, zone *time.Location) period {
+	if p.text(name) == "" {
+		return period{}
 	}
-	// The plus sign of an offset arrives as a space unless it was escaped.
-	moment, err := time.Parse(time.RFC3339, strings.ReplaceAll(p.text(name), " ", "+"))
-	if err != nil && p.text(name) != "" {
-		p.fail(name, "a day such as 2030-01-31, or a time such as 2030-01-31T08:00:00Z")
+	date, err := parseDate(p.text(name), time.Now().In(zone))
+	if err != nil && p.err == nil {
+		p.err = invalid("%s: %.80q won't do; %v", name, p.Get(name), err)
 	}
-	return moment
+	return date
 }
 
 // IsText reports whether PostgreSQL would take a string as text.

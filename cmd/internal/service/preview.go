@@ -56,7 +56,7 @@ func (e *Editor) Preview(ctx context.Context, site Site, patch Keys, address str
 	if err != nil {
 		return nil, Refuse(http.StatusUnprocessableEntity, "%v", err)
 	}
-	preview := &Preview{URL: found.URL, Warning: found.Warning, Text: textOf(found.Document), Links: []Link{}}
+	preview := &Preview{URL: found.URL, Warning: found.Warning, Text: textOf(found.Document, 0, nil), Links: []Link{}}
 	for _, link := range found.Links[:min(len(found.Links), maxPreviewLinks)] {
 		preview.Links = append(preview.Links, Link{link.URL, link.Refusal})
 	}

@@ -21,6 +21,7 @@ type SiteReport struct {
 	Pages       map[store.State]int `json:"pages"`
 	Traffic     store.Traffic       `json:"traffic"`
 	Activity    []Day               `json:"activity"`
+	Values      []Series            `json:"values"`
 }
 
 // Day is how much news one day brought.
@@ -47,6 +48,9 @@ func (ss *Sites) Report(ctx context.Context, site Site) (*SiteReport, error) {
 	if report.Pages, err = ss.PageCounts(ctx, site); err != nil {
 		return nil, err
 	}
+	if report.Values, err = ss.Values(ctx, site, 0); err != nil {
+		return nil, err
+	}
 	report.Traffic, err = ss.store.Traffic(ctx, site.ID, trafficPasses)
 	return report, err
 }
@@ -66,4 +70,10 @@ func (ss *Sites) Passes(ctx context.Context, site Site, query url.Values) (List[
 	}
 	passes, err := ss.store.PassesBefore(ctx, site.ID, before, limit+1)
 	return cut(passes, limit, func(pass store.Pass) string { return decimal(pass.Number) }), err
+}
+
+// Values returns the series of one of a site's pages or, with 0, of those whose values changed last.
+func (ss *Sites) Values(ctx context.Context, site Site, pageID int64) ([]Series, error) {
+	changes, err := ss.store.ValueChanges(ctx, site.ID, pageID, mostSeries)
+	return seriesOf(changes), err
 }

@@ -27,6 +27,8 @@ type Row struct {
 	Selector  string `json:"selector,omitempty"` // what to ignore so as not to see it again
 	Outside   bool   `json:"-"`                  // it is no block of the page, so only Heading says where it is
 	Blocks    int    `json:"blocks,omitempty"`   // in a gap
+
+	content string // the newer version's block, unless that is surroundings
 }
 
 // Differs reports whether the block was added, removed or edited.
@@ -42,6 +44,9 @@ func rowsOf(before, after *extract.Document) (rows []Row) {
 		switch from, to := edit.Positions(); {
 		case to >= 0:
 			row.IsHeading = after.Blocks[to].IsHeading
+			if after.Blocks[to].Surroundings == "" {
+				row.content = after.Blocks[to].Text
+			}
 			edited[to], became[from] = row, to
 		case from >= 0:
 			row.IsHeading = before.Blocks[from].IsHeading
@@ -75,8 +80,7 @@ func rowsOf(before, after *extract.Document) (rows []Row) {
 		if row, differs := edited[i]; differs {
 			rows = append(rows, row)
 		} else if block.Surroundings == "" {
-			same := store.Edit{Heading: block.Heading, Old: block.Text, New: block.Text}
-			rows = append(rows, Row{Op: Equal, Edit: same, IsHeading: block.IsHeading})
+			rows = append(rows, unchangedRow(block.Text, block.Heading, block.IsHeading))
 		}
 	}
 	return append(rows, removedAt[len(after.Blocks)]...)
@@ -98,6 +102,33 @@ func OpOf(before, after string) Op {
 		return Removed
 	}
 	return Edited
+}
+
+// withoutMinor shows each minor difference as the content that it has left.
+func withoutMinor(rows []Row) (kept []Row) {
+	for _, row := range rows {
+		if row.Minor == "" {
+			kept = append(kept, row)
+		} else if row.content != "" {
+			kept = append(kept, unchangedRow(row.content, row.Heading, row.IsHeading))
+		}
+	}
+	return kept
+}
+
+func unchangedRow(text, heading string, isHeading bool) Row {
+	return Row{Op: Equal, Edit: store.Edit{Heading: heading, Old: text, New: text}, IsHeading: isHeading}
+}
+
+// ReportedRows returns the edits that a change holds. A new page's are its opening.
+func ReportedRows(change store.Change) []Row {
+	rows := make([]Row, len(change.Edits))
+	for i, edit := range change.Edits {
+		if rows[i] = (Row{Op: OpOf(edit.Old, edit.New), Edit: edit, Outside: true}); change.Kind == store.KindNew {
+			rows[i] = unchangedRow(edit.New, "", false)
+		}
+	}
+	return rows
 }
 
 // withGaps leaves out unchanged rows, but for each difference's neighbours and heading.

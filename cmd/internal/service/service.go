@@ -38,19 +38,25 @@ type Service struct {
 	Changes    *Changes
 	Pages      *Pages
 	History    *History
+	Moves      *Moves
+	Proofs     *Proofs
+	Pictures   *Pictures
 	Deliveries *Deliveries
 }
 
 // New returns the service.
 func New(p Parts) *Service {
-	sites := &Sites{p.Store, p.Catalog}
+	sites, moves := &Sites{p.Store, p.Catalog}, &Moves{p.Store}
 	return &Service{
 		Parts:      p,
 		Sites:      sites,
 		Editor:     &Editor{p.Store, p.Catalog, p.Monitor, sites},
 		Changes:    &Changes{p.Store, sites},
 		Pages:      &Pages{p.Store, p.Monitor, p.Index, sites},
-		History:    &History{p.Store, p.Monitor, sites},
+		History:    &History{p.Store, p.Monitor, sites, moves},
+		Moves:      moves,
+		Proofs:     &Proofs{p.Store, sites, moves},
+		Pictures:   &Pictures{store: p.Store},
 		Deliveries: newDeliveries(p),
 	}
 }

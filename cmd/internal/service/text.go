@@ -1,33 +1,110 @@
 package service
 
-import "whatsnew/monitor/extract"
+import (
+	"slices"
+	"strings"
+
+	"whatsnew/monitor/extract"
+	"whatsnew/monitor/text"
+	"whatsnew/monitor/words"
+)
+
+// maxBlocks bounds a text or a comparison to what a browser shows at once.
+const maxBlocks = 5000
+
+// Part says which blocks of a long text or comparison are given.
+type Part struct {
+	Truncated bool `json:"truncated,omitempty"`
+	Start     int  `json:"start,omitempty"` // counted from 1
+	Total     int  `json:"total,omitempty"`
+}
+
+// End returns the number of the last block that is given.
+func (p Part) End() int { return min(p.Start+maxBlocks-1, p.Total) }
+
+// Earlier returns the Start of the part before, or 0.
+func (p Part) Earlier() int { return min(p.Start-1, max(p.Start-maxBlocks, 1)) }
+
+// Later returns the Start of the part after, or 0.
+func (p Part) Later() int {
+	if p.End() == p.Total {
+		return 0
+	}
+	return p.End() + 1
+}
+
+// partOf returns the blocks from start on or, for 0, those around the one at the index focus.
+func partOf[T any](blocks []T, start, focus int) ([]T, Part) {
+	if len(blocks) <= maxBlocks {
+		return append([]T{}, blocks...), Part{}
+	}
+	if start == 0 && focus >= maxBlocks {
+		const lead = 20
+		start = focus - lead
+	}
+	part := Part{Truncated: true, Start: min(max(start, 1), len(blocks)), Total: len(blocks)}
+	return blocks[part.Start-1 : part.End()], part
+}
 
 // Block is a paragraph, a heading, a list item, a table row or a line.
 type Block struct {
 	Text         string `json:"text"`
 	IsHeading    bool   `json:"is_heading,omitempty"`
 	Surroundings string `json:"surroundings,omitempty"` // why it is not content
+
+	Marked    words.Snippet `json:"-"` // Text, if it holds something that is to be pointed out
+	BestMatch bool          `json:"-"`
 }
 
 // Text is a body as it is compared.
 type Text struct {
-	Title     string  `json:"title"`
-	Note      string  `json:"note,omitempty"`
-	Blocks    []Block `json:"blocks"`
-	Truncated bool    `json:"truncated,omitempty"`
+	Title  string  `json:"title"`
+	Note   string  `json:"note,omitempty"`
+	Blocks []Block `json:"blocks"`
+	Part
 }
 
-// maxBlocks bounds a text or a comparison to what a browser shows at once.
-const maxBlocks = 5000
-
-func textOf(doc *extract.Document) Text {
-	text := Text{Blocks: []Block{}}
+func textOf(doc *extract.Document, start int, marks []string) Text {
 	if doc == nil {
-		return text
+		return Text{Blocks: []Block{}}
 	}
-	text.Title, text.Note, text.Truncated = doc.Title, doc.Note, len(doc.Blocks) > maxBlocks
-	for _, block := range doc.Blocks[:min(len(doc.Blocks), maxBlocks)] {
-		text.Blocks = append(text.Blocks, Block{block.Text, block.IsHeading, block.Surroundings})
+	marks = slices.DeleteFunc(slices.Clone(marks[:min(len(marks), maxMarks)]), func(mark string) bool { return mark == "" })
+	blocks, best, most := make([]Block, len(doc.Blocks)), 0, 0
+	for i, block := range doc.Blocks {
+		marked, found := markText(block.Text, marks)
+		blocks[i] = Block{Text: block.Text, IsHeading: block.IsHeading, Surroundings: block.Surroundings, Marked: marked}
+		if found > most && block.Surroundings == "" {
+			best, most = i, found
+		}
 	}
-	return text
+	if most > 0 {
+		blocks[best].BestMatch = true
+	}
+	t := Text{Title: doc.Title, Note: doc.Note}
+	t.Blocks, t.Part = partOf(blocks, start, best)
+	return t
+}
+
+const maxMarks = 32
+
+// markText points out each mark that starts and ends at a word's edge, and counts the different ones.
+func markText(block string, marks []string) (marked words.Snippet, different int) {
+	if !text.ContainsAny(block, marks...) {
+		return nil, 0
+	}
+	var starts []int
+	ends := map[int]bool{}
+	for at, token := range text.Tokens(block) {
+		starts, ends[at+len(token)] = append(starts, at), true
+	}
+	done, found := 0, map[string]bool{}
+	for _, at := range starts {
+		for _, mark := range marks {
+			if at >= done && ends[at+len(mark)] && strings.HasPrefix(block[at:], mark) {
+				marked = append(marked, words.Part{Text: block[done:at]}, words.Part{Text: mark, Match: true})
+				done, found[mark] = at+len(mark), true
+			}
+		}
+	}
+	return append(marked, words.Part{Text: block[done:]}), len(found)
 }

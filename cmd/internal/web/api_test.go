@@ -38,6 +38,7 @@ func TestEveryOperationKeepsToTheDocument(t *testing.T) {
 	}
 	f.same("body", c.read("/pages/%s/versions/2/raw", page)["body"], f.open(site.URL+"/p1").body)
 	f.same("news", c.read("/pages/%s/diff?from=1&to=2&whole=true", page)["news"], "1")
+	f.same("today", c.read("/pages/%s/at?date=today", page)["version"].(object)["version"], "2")
 	f.same("first version", c.read("/pages/%s/diff?to=1", page)["from"], "<nil>")
 	f.same("hits", c.list("results", "url", "/search?q=%s", url.QueryEscape(`"`+rig.Sentence(1, 1)+`"`)), "["+site.URL+"/p1]")
 
@@ -144,7 +145,7 @@ func TestBadInputIsNamed(t *testing.T) {
 	}{
 		{400, "GET /changes?limit=501", "", "from 1 to 500"},
 		{400, "GET /changes?kind=edited", "", "sitewide"},
-		{400, "GET /changes?since=yesterday", "", "2030-01-31"},
+		{400, "GET /changes?since=lately", "", "2030-01-31"},
 		{400, "GET /changes?cursor=x", "", "cursor"},
 		{400, "GET /changes?cursor=9223372036854775807-1", "", "cursor"},
 		{400, "GET /changes?site=%00", "", "UTF-8"},

@@ -16,6 +16,7 @@ import (
 	"whatsnew/cmd/internal/service"
 	"whatsnew/cmd/internal/web/access"
 	"whatsnew/cmd/internal/web/ui"
+	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
 
@@ -99,7 +100,7 @@ func (s *Server) atom(r *http.Request, changes service.List[store.Change]) (stri
 		feed.Entries = append(feed.Entries, &feeds.AtomEntry{
 			// With the time, ids differ between two installations.
 			Id:    fmt.Sprintf("urn:whatsnew:change:%d-%d", change.DetectedAt.UnixMicro(), change.ID),
-			Title: fmt.Sprintf("%s: %s (%s)", ui.Capitalize(string(change.Kind)), ui.Headline(change), change.Site), Updated: updated,
+			Title: fmt.Sprintf("%s: %s (%s)", ui.Capitalize(string(change.Kind)), digest.Headline(change), change.Site), Updated: updated,
 			Links:   []feeds.AtomLink{{Rel: "alternate", Href: change.URL}},
 			Content: &feeds.AtomContent{Type: "html", Content: content},
 		})

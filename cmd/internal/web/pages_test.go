@@ -55,6 +55,7 @@ func TestEveryLinkLeadsToASoundPage(t *testing.T) {
 		page.lacks("<script", "<img src=x", "ZgotmplZ", "<nil>", "%!", " style=")
 		links := append(page.attributes("link, a:not(.address, .skip)", "href"), page.attributes("[src]", "src")...)
 		for _, link := range links {
+			link, _, _ = strings.Cut(link, "#")
 			queue = append(queue, "/"+strings.TrimPrefix(link, "./"))
 		}
 	}
@@ -71,7 +72,7 @@ func TestAStoredPageIsOnlyEverADownload(t *testing.T) {
 	site.Page("/", "Home", "Some words.", markup)
 	f := newFixture(t, rig.Keys{"sites": keys})
 	f.pass()
-	header := f.get("/"+f.get("/sites/a/pages").attribute("tbody a", "href")+"/versions/1/raw").is(200, markup).header
+	header := f.get(f.firstPage("a")+"/versions/1/raw").is(200, markup).header
 	f.same("headers", []string{header.Get("Content-Type"), header.Get("X-Content-Type-Options"), header.Get("Content-Security-Policy"), header.Get("Content-Disposition")[:10]},
 		"[application/octet-stream nosniff default-src 'none'; sandbox attachment]")
 }
@@ -84,7 +85,7 @@ func TestMinorVersionsAndDifferencesOnRequest(t *testing.T) {
 		site.File("/", "text/html", fmt.Sprintf(`<title>Fees</title><nav><a href="/">%s</a></nav><main><p>%s<p>The fee is %s euros.</main>`, version[0], rig.Sentence(0, 0), version[1]))
 		f.pass()
 	}
-	page := "/" + f.get("/sites/a/pages").attribute("tbody a", "href")
+	page := f.firstPage("a")
 	usual := f.get(page).is(200, "<del>ten</del>", "<ins>twelve</ins>", "minor difference").lacks("Press")
 	f.same("versions", usual.attributes("[name=to][type=radio]", "value"), "[3 1]")
 	f.same("with minor", f.get(page+"?minor=true").is(200, "Press", "Minor: navigation").attributes("[name=to][type=radio]", "value"), "[3 2 1]")

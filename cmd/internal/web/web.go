@@ -70,7 +70,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "same-origin") // addresses hold signed links
 	header.Set("Cache-Control", "no-store")
-	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 
 	if base, err := url.Parse(s.baseURL()); err == nil && base.Path != "" {
 		if r.URL.Path == base.Path && !s.routes(r) {
@@ -79,6 +78,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		r = s.withoutPrefix(r, base)
 	}
+	limit := int64(maxBody)
+	if r.URL.Path == ui.UploadPath && strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		limit = ui.MaxUpload // such a body is read only once the token is checked
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	if err := s.vet(r); err == nil {
 		s.mux.ServeHTTP(w, r)
 	} else if strings.HasPrefix(r.URL.Path, "/api/") {

@@ -239,6 +239,7 @@ paths:
     get:
       operationId: getVersion
       summary: A version's text under the site's present filters
+      parameters: [&start {name: start, in: query, description: "Of over 5,000 blocks, the first to give, counted from 1", schema: *integer}]
       responses:
         "200":
           description: The version
@@ -252,16 +253,26 @@ paths:
       responses:
         "200": {description: The body, content: {application/octet-stream: {}}}
         default: *error
+  /pages/{id}/at:
+    parameters: [*id]
+    get:
+      operationId: getVersionAt
+      summary: The version that was the latest on a date, at whatever address the page then had
+      parameters: [{name: date, in: query, required: true, description: "A time, or a day, which stands for its end", schema: *string}]
+      responses:
+        "200": {description: The version, content: {application/json: {schema: {$ref: "#/components/schemas/Proof"}}}}
+        default: *error
   /pages/{id}/diff:
     parameters: [*id]
     get:
       operationId: compareVersions
       summary: Two versions compared under the site's present filters
       parameters:
-        - {name: from, in: query, description: By default the version before `to`, schema: *integer}
-        - {name: to, in: query, description: By default the latest that was news, schema: *integer}
+        - {name: from, in: query, description: "By default the version before `to` or, without that, before the last change", schema: *integer}
+        - {name: to, in: query, description: "By default the latest that was news or, with `minor`, the latest", schema: *integer}
         - {name: minor, in: query, description: Count minor versions and differences too, schema: *boolean}
         - {name: whole, in: query, description: Leave no gaps, schema: *boolean}
+        - *start
       responses:
         "200": {description: The comparison, content: {application/json: {schema: {$ref: "#/components/schemas/Comparison"}}}}
         default: *error
@@ -403,7 +414,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/Site"
         - type: object
-          required: [settings, credentials, pages, traffic, activity]
+          required: [settings, credentials, pages, traffic, activity, values]
           properties:
             settings: {$ref: "#/components/schemas/Keys"}
             credentials: {type: array, items: {type: string, enum: [login, auth, headers, proxy]}, description: "Keys that are set, and never shown"}
@@ -420,6 +431,24 @@ components:
               type: array
               description: The last 30 days, oldest first
               items: {type: object, required: [date, changes], properties: {date: {type: string, format: date}, changes: *integer}}
+            values:
+              type: array
+              description: The six pages whose values changed last
+              items:
+                type: object
+                required: [page_id, url, title, points, lowest, highest]
+                properties:
+                  page_id: *int64
+                  url: *string
+                  title: *string
+                  currency: *string
+                  points: {type: array, items: {$ref: "#/components/schemas/Point"}, description: Oldest first}
+                  lowest: {$ref: "#/components/schemas/Point"}
+                  highest: {$ref: "#/components/schemas/Point"}
+    Point:
+      type: object
+      required: [at, value]
+      properties: {at: *time, value: *number, change_id: *int64}
     Pass:
       type: object
       required: [pass, started_at, finished_at, baseline, pages, requests, not_modified, bytes, saved_bytes, errors, news, notes]
@@ -451,7 +480,7 @@ components:
         version: {type: integer, description: "The latest; 0 if there is none"}
     Version:
       type: object
-      required: [version, fetched_at, size, content_type, minor]
+      required: [version, fetched_at, size, content_type, minor, page_id, url]
       properties:
         version: *integer
         fetched_at: *time
@@ -459,6 +488,18 @@ components:
         content_type: *string
         minor: *boolean
         reason: {type: string, description: Why it is minor}
+        page_id: *int64
+        url: *string
+    Proof:
+      type: object
+      required: [at, version, next, checked_before, checked_after, remarks]
+      properties:
+        at: *time
+        version: {$ref: "#/components/schemas/Version"}
+        next: {oneOf: [{$ref: "#/components/schemas/Version"}, {type: "null"}]}
+        checked_before: *time
+        checked_after: *maybeTime
+        remarks: {type: array, items: *string, description: "What is known and what is not, in sentences"}
     Text:
       type: object
       required: [title, blocks]
@@ -466,6 +507,8 @@ components:
         title: *string
         note: {type: string, description: Why it is compared by hash}
         truncated: {type: boolean, description: "There are over 5,000 blocks"}
+        start: &first {type: integer, description: "If so, the first that is given"}
+        total: &total {type: integer, description: "If so, how many there are"}
         blocks:
           type: array
           items:
@@ -493,6 +536,8 @@ components:
         news: {type: integer, description: Rows that differ and are not minor}
         minor: {type: integer, description: "Rows that differ and are minor, listed or not"}
         truncated: {type: boolean, description: "There are over 5,000 rows"}
+        start: *first
+        total: *total
         rows:
           type: array
           items:
@@ -503,6 +548,9 @@ components:
               old: *string
               new: *string
               heading: {type: string, description: Of its section}
+              parents: {type: array, items: *string, description: "The headings above that, outermost first"}
+              row: {type: string, description: "What names its table row, card or list entry"}
+              cells: {type: array, items: {type: object, properties: {column: *string, old: *string, new: *string}}}
               is_heading: *boolean
               minor: {type: string, description: Why the difference is not news}
               selector: {type: string, description: What to ignore so as not to see it again}

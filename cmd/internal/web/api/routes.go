@@ -33,6 +33,7 @@ func (a *API) Routes() []Route {
 		get("/pages/{id}/versions", a.ofPage(listOf("versions", a.History.Versions))),
 		get("/pages/{id}/versions/{version}", a.ofPage(a.text)),
 		get("/pages/{id}/versions/{version}/raw", a.ofPage(a.raw)),
+		get("/pages/{id}/at", a.ofPage(a.proof)),
 		get("/pages/{id}/diff", a.ofPage(a.diff)),
 	}, deliveryRoutes(a.Service)...)
 }
@@ -137,7 +138,11 @@ func (a *API) preview(r *http.Request, site service.Site) (any, error) {
 }
 
 func (a *API) text(r *http.Request, page service.Page) (any, error) {
-	return a.History.Text(r.Context(), page, reply.PathID(r, "version"))
+	return a.History.Text(r.Context(), page, reply.PathID(r, "version"), r.URL.Query())
+}
+
+func (a *API) proof(r *http.Request, page service.Page) (any, error) {
+	return a.Proofs.At(r.Context(), page, r.URL.Query().Get("date"))
 }
 
 func (a *API) raw(r *http.Request, page service.Page) (any, error) {

@@ -1,12 +1,13 @@
 package ui
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
 	"net/url"
+	"slices"
 	"strings"
-	"time"
 
 	"whatsnew/cmd/internal/service"
 	"whatsnew/store"
@@ -15,40 +16,8 @@ import (
 func changeRoutes(r router) {
 	r.guarded("GET /{$}", timelinePage)
 	r.guarded("GET /changes/{id}", changePage)
-}
-
-// day is the changes that the timeline shows under one date.
-type day struct {
-	Name    string
-	Changes []store.Change
-}
-
-func byDay(changes []store.Change, now time.Time) (days []day) {
-	const layout = "Monday 2 January 2006"
-	names := map[string]string{now.Format(layout): "Today", now.AddDate(0, 0, -1).Format(layout): "Yesterday"}
-	for _, change := range changes {
-		date := change.DetectedAt.In(now.Location()).Format(layout)
-		if name := cmp.Or(names[date], date); len(days) == 0 || days[len(days)-1].Name != name {
-			days = append(days, day{Name: name})
-		}
-		last := &days[len(days)-1]
-		last.Changes = append(last.Changes, change)
-	}
-	return days
-}
-
-func timelinePage(v *visit) error {
-	changes, err := v.Changes.List(v.ctx(), v.Query)
-	v.refusing(err)
-	names, err := v.Sites.Names(v.ctx())
-	if err != nil {
-		return err
-	}
-	q := v.Query
-	return v.show("timeline", view{
-		"Days": byDay(changes.Items, time.Now().In(v.Zone())), "Next": changes.Next, "Names": names, "Feed": feedLink(v, q),
-		"Filtered": q.Get("site")+q.Get("kind")+q.Get("since")+q.Get("until")+q.Get("cursor") != "",
-	})
+	r.guarded("GET /changes/{id}/pictures/{name}", picture(func(v *visit) (store.Change, error) { return v.Changes.Get(v.ctx(), v.id("id")) }))
+	r.open("GET /change/{token}/pictures/{name}", picture(func(v *visit) (store.Change, error) { return v.Notifier.Change(v.ctx(), v.token()) }))
 }
 
 // feedLink returns a link that opens, without the token, the feed of a query's site and kind.
@@ -70,34 +39,66 @@ func changePage(v *visit) error {
 	return showChange(v, change)
 }
 
-// showChange shows an edit in its place on the page. Where today's rules no longer find
-// it, or a version can't be read, it shows the edit as it was reported.
+// showChange shows an edit in its place on the page, and a new page whole. Where today's
+// rules no longer find the edit, or a version can't be read, it shows what was reported.
 func showChange(v *visit, change store.Change) error {
-	data := view{"Change": change, "Page": nil, "Comparison": nil}
-	if (change.Kind == store.KindChanged || change.Kind == store.KindMoved) && change.FromVersion > 0 && change.ToVersion > change.FromVersion {
-		var comparison *service.Comparison
-		page, err := v.Pages.Get(v.ctx(), change.PageID)
-		if err == nil {
-			comparison, err = v.History.Compare(v.ctx(), page, url.Values{
-				"from": {fmt.Sprint(change.FromVersion)}, "to": {fmt.Sprint(change.ToVersion)}, "minor": v.Query["minor"], "whole": v.Query["whole"],
-			})
-		}
-		if _, refused := errors.AsType[*service.RefusalError](err); err != nil && !refused {
-			return err
-		}
-		if err == nil && comparison.News > 0 {
-			data["Page"], data["Comparison"] = page, comparison
-		}
+	screenshots, err := v.Pictures.Screenshots(v.ctx(), change)
+	if err != nil {
+		return err
+	}
+	data := view{"Change": change, "Screenshots": screenshots, "Comparison": nil, "Text": nil}
+	err = addVersions(v, change, data)
+	if _, refused := errors.AsType[*service.RefusalError](err); err != nil && !refused {
+		return err
 	}
 	return v.show("change", data)
 }
 
-// Headline names what a change is about.
-func Headline(c store.Change) string {
-	if c.Kind == store.KindSitewide {
-		return "The same edit on " + count(c.Pages, "page")
+func addVersions(v *visit, change store.Change, data view) error {
+	isEdit := change.Kind == store.KindChanged && change.FromVersion > 0 && change.ToVersion > change.FromVersion
+	if !isEdit && change.Kind != store.KindNew {
+		return nil
 	}
-	return cmp.Or(c.Title, short(c.URL))
+	page, err := v.Pages.Get(v.ctx(), change.PageID)
+	if err != nil {
+		return err
+	}
+	if !isEdit {
+		version, err := v.History.Text(v.ctx(), page, int64(change.ToVersion), v.Query)
+		if err == nil && version.Note == "" {
+			version.Blocks = slices.DeleteFunc(version.Blocks, func(b service.Block) bool { return b.Surroundings != "" })
+			data["Text"] = version.Text
+		}
+		return err
+	}
+	query := maps.Clone(v.Query)
+	query["from"], query["to"] = []string{fmt.Sprint(change.FromVersion)}, []string{fmt.Sprint(change.ToVersion)}
+	comparison, err := v.History.Compare(v.ctx(), page, query)
+	if err == nil && comparison.News > 0 {
+		data["Page"], data["Comparison"] = page, comparison
+	}
+	return err
+}
+
+// picture returns the handler for the pictures of the change that find lets a visitor see.
+func picture(find func(*visit) (store.Change, error)) handler {
+	return func(v *visit) error {
+		change, err := find(v)
+		if err != nil {
+			return err
+		}
+		data, err := v.Pictures.Get(v.ctx(), change, v.request.PathValue("name"))
+		if err != nil {
+			return err
+		}
+		kind := "image/jpeg"
+		if http.DetectContentType(data) == "image/png" {
+			kind = "image/png"
+		}
+		v.writer.Header().Set("Content-Type", kind)
+		_, _ = v.writer.Write(data) // the client has gone
+		return nil
+	}
 }
 
 // FeedEntry returns a change as HTML that needs no style sheet.

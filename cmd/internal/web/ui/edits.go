@@ -2,6 +2,8 @@ package ui
 
 import (
 	"html/template"
+	"reflect"
+	"slices"
 	"strings"
 
 	"whatsnew/cmd/internal/service"
@@ -10,10 +12,11 @@ import (
 	"whatsnew/store"
 )
 
-// excerpt is a change's edits, or the first of them.
+// excerpt is a change's edits, or some of them.
 type excerpt struct {
-	Edits []shownEdit
-	More  bool
+	Edits   []shownEdit
+	More    bool // something is left out or cut short
+	LeftOut int  // edits
 }
 
 type shownEdit struct {
@@ -22,15 +25,13 @@ type shownEdit struct {
 	Text    template.HTML
 }
 
-// brief returns the first edits of a change, each cut down to its changed sentences.
-func brief(c store.Change, edits int) excerpt { return excerptOf(c, edits, 300) }
-
-// inFull returns all the edits that a change holds.
-func inFull(c store.Change) excerpt { return excerptOf(c, len(c.Edits), digest.All) }
-
-func excerptOf(c store.Change, edits, characters int) excerpt {
-	e := excerpt{More: c.Truncated || len(c.Edits) > edits}
-	for _, passage := range digest.Excerpt(c, edits, characters) {
+// brief returns the most telling edits of a change, each cut down to its changed sentences.
+func brief(c store.Change, edits int) excerpt {
+	const characters = 300
+	e := excerpt{LeftOut: max(len(c.Edits)-edits, 0) + c.MoreEdits}
+	passages := digest.Excerpt(c, edits, characters)
+	e.More = c.Truncated || e.LeftOut > 0 || !reflect.DeepEqual(passages, digest.Excerpt(c, edits, digest.All))
+	for _, passage := range passages {
 		shown := shownEdit{passage.Heading, service.Edited, markUp(passage.Spans, diff.Equal)}
 		switch {
 		case passage.Op == diff.Added:
@@ -48,31 +49,24 @@ func excerptOf(c store.Change, edits, characters int) excerpt {
 	return e
 }
 
-// marked is a row's text with its changed words marked: in one run, and for each side.
-type marked struct{ Both, Old, New template.HTML }
-
-func marks(row service.Row) marked {
-	if row.Op != service.Edited {
-		before, after := template.HTML(template.HTMLEscapeString(row.Old)), template.HTML(template.HTMLEscapeString(row.New))
-		return marked{max(before, after), before, after} // they are equal, or one is empty
-	}
-	spans := digest.MarkWords(store.Edit{Old: row.Old, New: row.New})
-	return marked{markUp(spans, diff.Equal), markUp(spans, diff.Added), markUp(spans, diff.Removed)}
+// pictureEdits returns the edits of a change that have a picture to show.
+func pictureEdits(c store.Change) []store.Edit {
+	return slices.DeleteFunc(slices.Clone(c.Edits), func(e store.Edit) bool { return e.OldPicture == 0 && e.NewPicture == 0 })
 }
 
 // markUp escapes and marks spans. It leaves out those of one fate, unless that is Equal.
 func markUp(spans []diff.Span, without diff.Op) template.HTML {
 	var html strings.Builder
 	for _, span := range spans {
-		text := template.HTMLEscapeString(span.Text)
+		escaped := template.HTMLEscapeString(span.Text)
 		switch span.Op {
 		case diff.Equal:
-			html.WriteString(text)
+			html.WriteString(escaped)
 		case without:
 		case diff.Added:
-			html.WriteString("<ins>" + text + "</ins>")
+			html.WriteString("<ins>" + escaped + "</ins>")
 		default:
-			html.WriteString("<del>" + text + "</del>")
+			html.WriteString("<del>" + escaped + "</del>")
 		}
 	}
 	return template.HTML(html.String())

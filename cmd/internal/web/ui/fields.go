@@ -35,11 +35,8 @@ func (f *field) Lines() bool {
 
 // typed returns what the form that was sent holds for the field.
 func (f *field) typed(v *visit) string {
-	switch f.Input {
-	case config.Checkbox:
+	if f.Input == config.Checkbox {
 		return strconv.FormatBool(v.form(f.ID()) != "")
-	case config.Password:
-		return v.request.PostForm.Get(f.ID()) // its spaces count
 	}
 	return strings.ReplaceAll(v.form(f.ID()), "\r\n", "\n")
 }

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"errors"
-	"net/http"
 	"net/url"
 
 	"whatsnew/cmd/internal/service"
@@ -12,6 +10,7 @@ import (
 func pageRoutes(r router) {
 	r.guarded("GET /search", searchPage)
 	r.guarded("GET /pages/{id}", ofPage(historyPage))
+	r.guarded("GET /pages/{id}/at", ofPage(proofPage))
 	r.guarded("GET /pages/{id}/versions/{version}", ofPage(versionPage))
 	r.guarded("GET /pages/{id}/versions/{version}/raw", ofPage(downloadVersion))
 }
@@ -26,16 +25,38 @@ func historyPage(v *visit, page service.Page) error {
 		// The list of versions is of use even when two of them can't be compared.
 		comparison, err = v.History.Compare(v.ctx(), page, v.Query)
 	}
-	return v.refusing(err).show("history", view{"Page": page, "Versions": versions, "Comparison": comparison})
+	v.refusing(err)
+	addresses, err := v.Moves.OtherAddresses(v.ctx(), page)
+	if err != nil {
+		return err
+	}
+	values, err := v.Sites.Values(v.ctx(), page.Of, page.ID)
+	if err != nil {
+		return err
+	}
+	return v.show("history", view{
+		"Page": page, "Versions": versions, "Comparison": comparison, "Addresses": addresses, "Values": values,
+	})
 }
 
 func versionPage(v *visit, page service.Page) error {
-	text, err := v.History.Text(v.ctx(), page, v.id("version"))
-	// One that can't be read can still be downloaded.
-	if refusal, ok := errors.AsType[*service.RefusalError](err); err != nil && (!ok || refusal.Status == http.StatusNotFound) {
+	return showVersion(v, page, v.id("version"), nil)
+}
+
+func proofPage(v *visit, page service.Page) error {
+	proof, err := v.Proofs.At(v.ctx(), page, v.Query.Get("date"))
+	if err != nil {
+		return historyPage(v.refusing(err), page)
+	}
+	return showVersion(v, proof.Page, int64(proof.Version.Number), proof)
+}
+
+func showVersion(v *visit, page service.Page, number int64, proof *service.Proof) error {
+	text, err := v.History.Text(v.ctx(), page, number, v.Query)
+	if err != nil && text.Number == 0 { // one that is there and can't be read can still be downloaded
 		return err
 	}
-	return v.refusing(err).show("version", view{"Page": page, "Version": text})
+	return v.refusing(err).show("version", view{"Page": page, "Version": text, "Proof": proof})
 }
 
 func downloadVersion(v *visit, page service.Page) error {
@@ -44,17 +65,4 @@ func downloadVersion(v *visit, page service.Page) error {
 		reply.Download(v.writer, file)
 	}
 	return err
-}
-
-func searchPage(v *visit) error {
-	data := view{"Hits": nil, "Indexing": v.Index.Left()}
-	var err error
-	if v.Query.Get("q") != "" {
-		data["Hits"], err = v.Pages.Search(v.ctx(), v.Query)
-	}
-	v.refusing(err)
-	if data["Names"], err = v.Sites.Names(v.ctx()); err != nil {
-		return err
-	}
-	return v.show("search", data)
 }

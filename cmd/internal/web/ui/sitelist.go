@@ -13,6 +13,8 @@ import (
 func siteListRoutes(r router) {
 	r.guarded("GET /sites", sitesPage)
 	r.guarded("POST /sites", actOnSites)
+	r.guarded("GET "+UploadPath, importForm)
+	r.guarded("POST "+UploadPath, importSites)
 }
 
 func sitesPage(v *visit) error {

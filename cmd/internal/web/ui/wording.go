@@ -14,6 +14,7 @@ import (
 	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor/phrase"
 	"whatsnew/monitor/text"
+	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
 
@@ -26,6 +27,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 	return template.FuncMap{
 		"clock":  func(t time.Time) template.HTML { return stamp(t, t.In(zone()).Format("15:04")) },
 		"moment": func(t time.Time) template.HTML { return stamp(t, t.In(zone()).Format("2 Jan 2006, 15:04")) },
+		"date":   func(t time.Time) string { return t.In(zone()).Format("2 Jan 2006") },
 		"ago":    func(t time.Time) template.HTML { return stamp(t, relative(t)) },
 		"next": func(t time.Time) template.HTML {
 			if time.Until(t) < time.Second {
@@ -33,25 +35,29 @@ func functions(zone func() *time.Location) template.FuncMap {
 			}
 			return stamp(t, relative(t))
 		},
-		"number":     func(n any) string { return humanize.Comma(integer(n)) },
-		"bytes":      func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
-		"count":      count,
-		"percent":    func(part, whole int64) string { return fmt.Sprintf("%d%%", 100*part/max(whole, 1)) },
-		"took":       took,
-		"short":      short,
-		"prose":      prose,
-		"sentence":   func(message string) template.HTML { return prose(sentence(message)) },
-		"capitalize": func(word any) string { return Capitalize(fmt.Sprint(word)) },
-		"typed":      typedForm,
-		"asset":      asset,
-		"headline":   Headline,
-		"brief":      brief,
-		"inFull":     inFull,
-		"marks":      marks,
-		"kinds":      store.Kinds,
-		"states":     service.PageStates,
-		"list":       func(items ...string) []string { return items },
-		"pack":       pack,
+		"number":       func(n any) string { return humanize.Comma(integer(n)) },
+		"bytes":        func(n int64) string { return humanize.Bytes(uint64(max(n, 0))) },
+		"count":        count,
+		"percent":      func(part, whole int64) string { return fmt.Sprintf("%d%%", 100*part/max(whole, 1)) },
+		"took":         took,
+		"short":        short,
+		"prose":        prose,
+		"sentence":     func(message string) template.HTML { return prose(sentence(message)) },
+		"capitalize":   func(word any) string { return Capitalize(fmt.Sprint(word)) },
+		"typed":        typedForm,
+		"asset":        asset,
+		"headline":     digest.Headline,
+		"valueText":    digest.ValueText,
+		"brief":        brief,
+		"stretches":    stretchesOf,
+		"reported":     service.ReportedRows,
+		"pictureEdits": pictureEdits,
+		"valueChart":   valueChartOf,
+		"matchLink":    matchLink,
+		"kinds":        store.Kinds,
+		"states":       service.PageStates,
+		"list":         func(items ...string) []string { return items },
+		"pack":         pack,
 	}
 }
 

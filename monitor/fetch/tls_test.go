@@ -78,24 +78,35 @@ func TestServerWithRSAKeyExchangeOnly(t *testing.T) {
 	wantAll(t, get(t, newClient(t, origin, Settings{CAFile: pemFile(t, der)}), origin+"/"), "GET / ")
 }
 
-// Go's own server never renegotiates. OpenSSL's asks for a certificate that way under /renegcert.
+// Go's own server never renegotiates. OpenSSL's asks for a certificate that way when it reads an R.
 func TestClientCertificateAskedForByRenegotiation(t *testing.T) {
 	cert, key := selfSigned(t, "127.0.0.1", time.Hour)
 	both := writeFile(t, cert+key)
-	server := exec.CommandContext(t.Context(), "openssl", "s_server", "-accept", "127.0.0.1:0", "-tls1_2", "-www", "-cert", both)
+	server := exec.CommandContext(t.Context(), "openssl", "s_server", "-accept", "127.0.0.1:0", "-tls1_2", "-msg", "-cert", both)
+	input, _ := server.StdinPipe()
 	output, _ := server.StdoutPipe()
 	if err := server.Start(); err != nil {
 		t.Skip("openssl is not installed")
 	}
 	t.Cleanup(func() { _ = server.Wait() })
-	var origin string
-	for lines := bufio.NewScanner(output); origin == "" && lines.Scan(); {
-		if address, found := strings.CutPrefix(lines.Text(), "ACCEPT "); found {
-			origin = "https://" + address
+	origins := make(chan string, 1)
+	go func() {
+		shown := false
+		for lines := bufio.NewScanner(output); lines.Scan(); {
+			switch line := lines.Text(); {
+			case strings.HasPrefix(line, "ACCEPT "):
+				origins <- "https://" + line[len("ACCEPT "):]
+			case strings.HasPrefix(line, "GET /"):
+				fmt.Fprintln(input, "R")
+			case strings.HasSuffix(line, "CertificateVerify"):
+				shown = true
+			case shown && strings.HasPrefix(line, ">>>") && strings.HasSuffix(line, "Finished"):
+				fmt.Fprint(input, "HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nwelcome")
+			}
 		}
-	}
-	c := newClient(t, origin, Settings{CAFile: both, ClientCert: both, Timeout: 20 * time.Second})
-	wantAll(t, get(t, c, origin+"/renegcert"), "Client certificate")
+	}()
+	origin := <-origins
+	wantAll(t, get(t, newClient(t, origin, Settings{CAFile: both, ClientCert: both, Timeout: 20 * time.Second}), origin+"/"), "welcome")
 }
 
 func TestPostSendsItsBody(t *testing.T) {

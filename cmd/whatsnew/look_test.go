@@ -30,7 +30,7 @@ func TestHistoryShowAndDiff(t *testing.T) {
 	}
 	shown, compared := app.OK("show", strings.TrimPrefix(url, "http://")), app.OK("diff", url)
 	outputHas(t, shown, "The fee is 45 euros.")
-	outputHas(t, compared, "version 2", "version 4", "[-30-]{+45+}", "Minor (footer)")
+	outputHas(t, compared, "version 2", "version 4", "[-30 euros-]{+45 euros+}", "Minor (footer)")
 	if strings.Contains(shown+compared, "\x1b") {
 		t.Error("a page's escape sequence reached the terminal")
 	}
@@ -61,7 +61,7 @@ func TestHistoryRunsOnThroughAMove(t *testing.T) {
 	for _, path := range []string{"/p0", "/berth"} {
 		outputHas(t, app.OK("history", site.URL+path), "first seen at "+site.URL+"/p0", "moved to "+site.URL+"/berth")
 	}
-	outputHas(t, app.OK("diff", site.URL+"/berth"), "/p0, moved to", "{+0/1+}")
+	outputHas(t, app.OK("diff", site.URL+"/berth"), "/p0, moved to", "{+1+}")
 }
 
 func TestPagesWhyAndPreviewExplainWhatIsLeftOut(t *testing.T) {

@@ -117,8 +117,33 @@ func (s strips) missingFrom(other strips, shifts []int) []image.Rectangle {
 			}
 		}
 	}
+	var widened []image.Rectangle
+	for _, area := range areas {
+		widened = addArea(widened, s.widen(area))
+	}
+	areas = widened
 	slices.SortFunc(areas, func(a, b image.Rectangle) int { return cmp.Or(a.Min.Y-b.Min.Y, a.Min.X-b.Min.X) })
 	return areas
+}
+
+// widen takes in the rest of the words that an area cuts through, up to a tile that is blank.
+func (s strips) widen(area image.Rectangle) image.Rectangle {
+	const reach = 6 // tiles
+	hasInk := func(column int) bool {
+		if column < 0 || column >= len(s.hashes) {
+			return false
+		}
+		lines := s.hashes[column][area.Min.Y:area.Max.Y]
+		return slices.Min(lines) != slices.Max(lines)
+	}
+	left, right := area.Min.X/tileWidth, (area.Max.X-1)/tileWidth
+	for limit := left - reach; left > limit && hasInk(left-1); {
+		left--
+	}
+	for limit := right + reach; right < limit && hasInk(right+1); {
+		right++
+	}
+	return image.Rect(left*tileWidth, area.Min.Y, (right+1)*tileWidth, area.Max.Y).Intersect(s.bounds)
 }
 
 // addArea joins an area with those near it, or with the latest if there are too many.

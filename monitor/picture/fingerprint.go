@@ -29,11 +29,11 @@ const (
 // Limits on the difference between blurred pixels, out of 255. Recompressing and
 // resizing disturb every edge a little, and an edit disturbs a few edges a lot.
 const (
-	invisible   = 5  // brightness may always differ by this
-	visible     = 20 // and never by more than this
-	noiseFactor = 4  // in between, by this many times what is usual at edges
-	edgeStep    = 8  // between the neighbours of a pixel at an edge
-	visibleTint = 16 // for colour and opacity, which are stored more coarsely
+	invisible     = 5  // brightness may always differ by this
+	invisibleTint = 10 // colour, which files store more coarsely, by this
+	visible       = 20 // neither by more than this
+	noiseFactor   = 4  // in between, by this many times what is usual at edges
+	edgeStep      = 8  // between the neighbours of a pixel at an edge
 )
 
 func newFingerprint(reduced *image.RGBA, file []byte) ([]byte, error) {
@@ -98,11 +98,11 @@ func Same(fingerprintA, fingerprintB []byte) bool {
 		blurs = 3 // hides which filter resized it
 	}
 	planesA, planesB := newPlanes(a.colours, size, blurs), newPlanes(b.colours, size, blurs)
-	same := sameBrightness(planesA[0], planesB[0]) &&
-		largestDifference(planesA[1], planesB[1]) <= visibleTint && largestDifference(planesA[2], planesB[2]) <= visibleTint
+	same := differByNoise(planesA[0], planesB[0], invisible) &&
+		differByNoise(planesA[1], planesB[1], invisibleTint) && differByNoise(planesA[2], planesB[2], invisibleTint)
 	if same && a.opacity != nil && b.opacity != nil {
 		// White lettering on nothing shows only here.
-		return largestDifference(newPlanes(a.opacity, size, blurs)[0], newPlanes(b.opacity, size, blurs)[0]) <= visibleTint
+		return differByNoise(newPlanes(a.opacity, size, blurs)[0], newPlanes(b.opacity, size, blurs)[0], invisible)
 	}
 	return same
 }
@@ -128,7 +128,7 @@ func newPlanes(from image.Image, size image.Point, blurs int) (planes [3]plane) 
 		y, cb, cr := color.RGBToYCbCr(pixels[4*i], pixels[4*i+1], pixels[4*i+2])
 		planes[0].values[i], planes[1].values[i], planes[2].values[i] = float32(y), float32(cb), float32(cr)
 	}
-	const colourBlurs = 8
+	const colourBlurs = 6
 	planes[0].blur(blurs)
 	planes[1].blur(colourBlurs)
 	planes[2].blur(colourBlurs)
@@ -163,10 +163,11 @@ func largestDifference(a, b plane) (largest float32) {
 	return largest
 }
 
-func sameBrightness(a, b plane) bool {
+// differByNoise is true of differences up to tolerated, and of larger ones that are usual at edges.
+func differByNoise(a, b plane, tolerated float32) bool {
 	largest := largestDifference(a, b)
-	if largest <= invisible || largest > visible {
-		return largest <= invisible
+	if largest <= tolerated || largest > visible {
+		return largest <= tolerated
 	}
 	isEdge := func(p plane, i int) bool {
 		return max(distance(p.values[i-1], p.values[i+1]), distance(p.values[i-p.width], p.values[i+p.width])) > edgeStep

@@ -72,6 +72,9 @@ func decode(data []byte) (image.Image, error) {
 	if decoded.Bounds().Empty() {
 		return nil, errors.New("the picture has no pixels")
 	}
+	if format == "webp" {
+		expandRange(decoded)
+	}
 	return decoded, nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,15 @@ func TestSameSeesMoreThanBrightness(t *testing.T) {
 	}
 }
 
+func TestLossyWebPHasItsTrueColours(t *testing.T) {
+	webp := must(os.ReadFile("testdata/red-on-white.webp"))
+	want := canvas(64, 64, color.White)
+	draw.Draw(want, image.Rect(0, 0, 32, 64), image.NewUniform(color.RGBA{200, 0, 0, 255}), image.Point{}, draw.Src)
+	if !Same(fingerprintOf(webp), fingerprintOf(asPNG(want))) {
+		t.Error("it differs from the picture that it was made from")
+	}
+}
+
 func TestExifOrientationIsApplied(t *testing.T) {
 	upright := write(canvas(160, 80, color.White), color.Black, 30, 5, 35, "Top left")
 	sideways := image.NewRGBA(image.Rect(0, 0, 80, 160)) // turned anticlockwise, which 6 undoes
@@ -182,8 +192,8 @@ func TestChangedAreas(t *testing.T) {
 	within := func(areas []image.Rectangle, want ...image.Rectangle) bool {
 		return slices.EqualFunc(areas, want, image.Rectangle.In)
 	}
-	if !within(areas.After, image.Rect(190, 60, 370, 90), image.Rect(280, 180, 370, 210)) ||
-		!within(areas.Before, image.Rect(280, 150, 370, 180)) {
+	if !within(areas.After, image.Rect(190, 60, 370, 90), image.Rect(190, 180, 370, 210)) ||
+		!within(areas.Before, image.Rect(190, 150, 370, 180)) {
 		t.Fatalf("got %v", areas)
 	}
 	outlined := must(decode(must(Outline(after, areas.After))))

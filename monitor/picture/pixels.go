@@ -24,6 +24,24 @@ func onWhite(from *image.RGBA) *image.RGBA {
 	return to
 }
 
+// expandRange corrects a lossy WebP picture, whose Y runs from 16 to 235 and Cb and Cr
+// from 16 to 240 (BT.601). The image package takes them to run from 0 to 255.
+func expandRange(decoded image.Image) {
+	if withAlpha, ok := decoded.(*image.NYCbCrA); ok {
+		decoded = &withAlpha.YCbCr
+	}
+	expand := func(values []uint8, from, to, span float32) {
+		for i, value := range values {
+			values[i] = uint8(min(255, max(0, (float32(value)-from)*255/span+to+0.5)))
+		}
+	}
+	if lossy, ok := decoded.(*image.YCbCr); ok {
+		expand(lossy.Y, 16, 0, 219)
+		expand(lossy.Cb, 128, 128, 224)
+		expand(lossy.Cr, 128, 128, 224)
+	}
+}
+
 // share says how a pixel is divided between two neighbours in a smaller picture.
 type share struct {
 	first, second int

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"whatsnew/monitor/secret"
+	"whatsnew/monitor/text"
 )
 
 const maxMessage = 200 // characters
@@ -48,11 +49,8 @@ func Refusal(form, answer *html.Node, settings Settings) *RefusedError {
 		}
 		known[line] = true
 	})
-	message := []rune(settings.Redact(cmp.Or(strings.Join(alerts, " "), strings.Join(others, " "))))
-	if len(message) > maxMessage {
-		message = append(message[:maxMessage], '…')
-	}
-	return &RefusedError{string(message)}
+	message := cmp.Or(strings.Join(alerts, " "), strings.Join(others, " "))
+	return &RefusedError{text.Clip(settings.Redact(message), maxMessage)}
 }
 
 // visitLines visits the visible text of each block of a page.
@@ -75,22 +73,22 @@ func visitLines(block *html.Node, isAlert bool, visit func(line string, isAlert 
 		}
 	}
 	gather(block)
-	if text := strings.Join(strings.Fields(line.String()), " "); text != "" {
-		visit(text, isAlert)
+	if cleaned := text.Clean(line.String()); cleaned != "" {
+		visit(cleaned, isAlert)
 	}
 }
 
 // RedactError gives an error as it is, unless its text holds a secret. A refusal's message never does.
 func (s Settings) RedactError(err error) error {
 	_, isRefusal := errors.AsType[*RefusedError](err)
-	if text := s.Redact(err.Error()); text != err.Error() && !isRefusal && !errors.Is(err, ErrNoForm) {
-		return errors.New(text)
+	if message := s.Redact(err.Error()); message != err.Error() && !isRefusal && !errors.Is(err, ErrNoForm) {
+		return errors.New(message)
 	}
 	return err
 }
 
 // Redact masks the password and the further fields in a text, also where they are escaped.
-func (s Settings) Redact(text string) string {
+func (s Settings) Redact(message string) string {
 	values := []secret.Text{s.Password}
 	for _, value := range s.Fields {
 		if len(value) > 3 { // "1" or "on" ticks a box
@@ -100,12 +98,11 @@ func (s Settings) Redact(text string) string {
 	slices.SortFunc(values, func(a, b secret.Text) int { return len(b) - len(a) })
 	for _, value := range values {
 		plain := value.Reveal()
-		spaced := strings.Join(strings.Fields(plain), " ")
-		for _, spelling := range []string{plain, spaced, url.QueryEscape(plain), url.PathEscape(plain), html.EscapeString(plain)} {
+		for _, spelling := range []string{plain, text.Clean(plain), url.QueryEscape(plain), url.PathEscape(plain), html.EscapeString(plain)} {
 			if spelling != "" {
-				text = strings.ReplaceAll(text, spelling, value.String())
+				message = strings.ReplaceAll(message, spelling, value.String())
 			}
 		}
 	}
-	return text
+	return message
 }

@@ -12,7 +12,8 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
+
+	"whatsnew/monitor/text"
 )
 
 type entry struct{ name, value string }
@@ -88,8 +89,8 @@ func selectedValues(list *html.Node) []string {
 // encode gives the body that submits the form, in the form's charset or else the page's.
 func (f *Form) encode(settings Settings, pageCharset string) (contentType string, body []byte, err error) {
 	entries := f.entries(settings)
-	label, _, _ := strings.Cut(cmp.Or(attribute(f.element, "accept-charset"), pageCharset), " ")
-	if charset, unknown := htmlindex.Get(label); unknown == nil {
+	labels := append(strings.Fields(attribute(f.element, "accept-charset")), pageCharset)
+	if charset, named := text.Charset(labels...); named {
 		for i := range entries {
 			if entries[i].value, err = encoding.HTMLEscapeUnsupported(charset.NewEncoder()).String(entries[i].value); err != nil {
 				return "", nil, err

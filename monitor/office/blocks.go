@@ -4,24 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"whatsnew/monitor/text"
 )
 
 const (
 	maxLevel      = 9
 	maxStyleChain = 20
 )
-
-func singleSpaced(text string) string {
-	plain := true // as most cells are
-	for i := 0; i < len(text) && plain; i++ {
-		c := text[i]
-		plain = c > ' ' && c <= '~' || c == ' ' && i > 0 && i < len(text)-1 && text[i-1] != ' '
-	}
-	if plain {
-		return text
-	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(strings.ReplaceAll(text, "\u00ad", ""), "\ufffd")), " ")
-}
 
 // paragraph is text that is being gathered.
 type paragraph struct {
@@ -30,11 +20,11 @@ type paragraph struct {
 	level        int
 }
 
-func (p *paragraph) write(text string, struck bool) {
-	p.text = append(p.text, text...)
+func (p *paragraph) write(content string, struck bool) {
+	p.text = append(p.text, content...)
 	if struck {
-		p.struck = append(p.struck, text...)
-	} else if len(p.struck) > 0 && text != "" && p.struck[len(p.struck)-1] != ' ' {
+		p.struck = append(p.struck, content...)
+	} else if len(p.struck) > 0 && content != "" && p.struck[len(p.struck)-1] != ' ' {
 		p.struck = append(p.struck, ' ')
 	}
 }
@@ -69,23 +59,33 @@ func (l *blockList) add(p *paragraph) { l.addRow(p, nil, 0) }
 
 // addRow adds p, which is a row of a table if there are cells. A table in a cell is part of its text.
 func (l *blockList) addRow(p *paragraph, cells []string, table int) {
-	text := singleSpaced(string(p.text))
+	content := text.Clean(string(p.text))
 	if cells != nil {
-		text = strings.Join(cells, " | ")
+		content = strings.Join(cells, " | ")
 	}
 	switch {
-	case text == "" && p.links == nil:
+	case content == "" && p.links == nil:
 	case l.cell != nil:
-		if l.archive.spend(0, len(text)) {
-			l.cell.text = append(append(l.cell.text, ' '), text...)
+		if l.archive.spend(0, len(content)) {
+			l.cell.text = append(append(l.cell.text, ' '), content...)
 			l.cell.absorb(p)
 		}
-	case l.archive.spend(recordCells, len(text)):
+	case l.archive.spend(recordCells, len(content)):
 		l.blocks = append(l.blocks, Block{
-			Text: text, Level: min(p.level, maxLevel), Struck: singleSpaced(string(p.struck)), Links: p.links,
+			Text: content, Level: min(p.level, maxLevel), Struck: text.Clean(string(p.struck)), Links: p.links,
 			Cells: cells, Table: table, Slide: l.slide, Place: l.place,
 		})
 	}
+}
+
+// addLinks adds the targets of a sheet's links as notes, in an order that does not depend on its rows.
+func (l *blockList) addLinks(targets []string) {
+	slices.Sort(targets)
+	l.readIn(Note, func() {
+		for _, target := range slices.Compact(targets) {
+			l.add(&paragraph{text: []byte(target)})
+		}
+	})
 }
 
 // newTable gives the number for a table that starts.
@@ -103,7 +103,7 @@ func (l *blockList) readCell(row *paragraph, read func()) string {
 	read()
 	l.cell = outer
 	row.absorb(&cell)
-	return singleSpaced(string(cell.text))
+	return text.Clean(string(cell.text))
 }
 
 // readIn puts the paragraphs that read adds in another place.
@@ -130,13 +130,13 @@ func (l *blockList) ordered() []Block {
 	return blocks
 }
 
-// putCell puts text in a column of a row, or at its end if the row is already longer.
-func putCell(a *archive, row []string, column int, text string) []string {
+// putCell puts content in a column of a row, or at its end if the row is already longer.
+func putCell(a *archive, row []string, column int, content string) []string {
 	gap := max(0, column-len(row))
-	if text == "" || !a.spend(gap+1, len(text)) {
+	if content == "" || !a.spend(gap+1, len(content)) {
 		return row
 	}
-	return append(append(row, make([]string, gap)...), text)
+	return append(append(row, make([]string, gap)...), content)
 }
 
 // style is what a named style says of its text. What it leaves unsaid comes from its parent.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"whatsnew/monitor/text"
 )
 
 const (
@@ -61,7 +63,7 @@ func (s *formatSection) displayDate(days float64, epoch time.Time) string {
 			out = append(out, t.literal...)
 		}
 	}
-	return singleSpaced(string(out))
+	return text.Clean(string(out))
 }
 
 // isMinutes says whether an "m" follows hours or comes before seconds.

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"whatsnew/monitor/text"
 )
 
 const maxFormatCode = 255 // as in Excel
@@ -56,11 +58,11 @@ func parseFormat(code string) *numberFormat {
 		return nil
 	}
 	f := &numberFormat{sections: []formatSection{{scale: 1}}}
-	for _, text := range formatToken.FindAllString(slashedDateCode.ReplaceAllString(code, "${1}"+isoDate), -1) {
-		if text == ";" {
+	for _, content := range formatToken.FindAllString(slashedDateCode.ReplaceAllString(code, "${1}"+isoDate), -1) {
+		if content == ";" {
 			f.sections = append(f.sections, formatSection{scale: 1})
 		} else {
-			f.sections[len(f.sections)-1].add(text)
+			f.sections[len(f.sections)-1].add(content)
 		}
 	}
 	for i := range f.sections {
@@ -69,22 +71,22 @@ func parseFormat(code string) *numberFormat {
 	return f
 }
 
-func (s *formatSection) add(text string) {
-	lower := strings.ToLower(text)
-	t := token{literal: text}
+func (s *formatSection) add(content string) {
+	lower := strings.ToLower(content)
+	t := token{literal: content}
 	switch {
-	case text[0] == '"':
-		t.literal = strings.Trim(text, `"`)
-	case text[0] == '\\':
-		t.literal = text[1:]
-	case text[0] == '_' || text[0] == '*': // padding
+	case content[0] == '"':
+		t.literal = strings.Trim(content, `"`)
+	case content[0] == '\\':
+		t.literal = content[1:]
+	case content[0] == '_' || content[0] == '*': // padding
 		t.literal = " "
-	case strings.HasPrefix(text, "[$"): // a currency and a locale
-		t.literal, _, _ = strings.Cut(strings.TrimSuffix(text[2:], "]"), "-")
-	case text[0] == '[' && len(text) > 2 && strings.Trim(lower, "[hms]") == "":
+	case strings.HasPrefix(content, "[$"): // a currency and a locale
+		t.literal, _, _ = strings.Cut(strings.TrimSuffix(content[2:], "]"), "-")
+	case content[0] == '[' && len(content) > 2 && strings.Trim(lower, "[hms]") == "":
 		t, s.isDate = token{code: lower}, true
-	case text[0] == '[': // a colour or a condition
-		if match := condition.FindStringSubmatch(text); match != nil {
+	case content[0] == '[': // a colour or a condition
+		if match := condition.FindStringSubmatch(content); match != nil {
 			s.comparison = match[1]
 			s.bound, _ = strconv.ParseFloat(match[2], 64)
 		}
@@ -95,10 +97,10 @@ func (s *formatSection) add(text string) {
 		t, s.twelveHours = token{code: "am/pm"}, true
 	case strings.Contains("ymdhs", lower[:1]):
 		t, s.isDate = token{code: lower}, true
-	case lower[0] == 'e' && len(text) > 1:
+	case lower[0] == 'e' && len(content) > 1:
 		s.scientific = true
-	case strings.Contains("0#?.,%/", text):
-		t.code = text
+	case strings.Contains("0#?.,%/", content):
+		t.code = content
 	}
 	s.tokens = append(s.tokens, t)
 }
@@ -162,11 +164,11 @@ func (f *numberFormat) display(value float64, epoch time.Time) string {
 	if s.isDate {
 		return s.displayDate(value, epoch)
 	}
-	text := singleSpaced(s.displayNumber(math.Abs(value)))
-	if value < 0 && !signed && strings.ContainsAny(text, "123456789") {
-		return "-" + text
+	content := text.Clean(s.displayNumber(math.Abs(value)))
+	if value < 0 && !signed && strings.ContainsAny(content, "123456789") {
+		return "-" + content
 	}
-	return text
+	return content
 }
 
 // general shows the 15 digits that spreadsheets keep.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"whatsnew/monitor/table"
+	"whatsnew/monitor/text"
 )
 
 // Read's errors, besides those for a damaged file.
@@ -17,7 +18,7 @@ var (
 	ErrTooLarge  = errors.New("it unpacks to over 256 MB of XML, 64 MB of text, 4,000,000 cells or 400,000 paragraphs")
 )
 
-// Document is what a file says. It has either blocks or sheets.
+// Document is what a file says. The blocks of a workbook are its comments, text boxes and links.
 type Document struct {
 	Title    string // from its properties
 	Blocks   []Block
@@ -99,7 +100,7 @@ func readTitle(a *archive, part string) (title string) {
 	if a.has(part) {
 		a.scan(part, func(s *scanner, name []byte) {
 			if string(name) == "title" {
-				title = singleSpaced(s.text())
+				title = text.Clean(s.text())
 			}
 		})
 	}

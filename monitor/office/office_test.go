@@ -113,6 +113,16 @@ func TestBothFormatsReadTheSame(t *testing.T) {
 	}
 }
 
+func TestWhatASheetSaysOutsideItsCells(t *testing.T) {
+	want := []Block{{Text: "Draft"}, {Text: "https://example.org/nut", Place: Note}, {Text: "Per box", Place: Comment}}
+	for _, name := range []string{"extras.xlsx", "extras.ods"} {
+		got := readSample(t, name)
+		if !reflect.DeepEqual(got.Blocks, want) || fmt.Sprint(got.Sheets[0].Table) != "{[] [Item Price] [[Nut 2]]}" {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
 func TestWordFieldsAndRuns(t *testing.T) {
 	field := func(instruction, result string) string {
 		return `<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>` + instruction + `</w:instrText><w:fldChar w:fldCharType="separate"/>` +

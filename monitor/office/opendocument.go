@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"whatsnew/monitor/table"
+	"whatsnew/monitor/text"
 )
 
 const manifestPart = "META-INF/manifest.xml"
@@ -155,6 +156,10 @@ func (t openDocumentText) readInline(s *scanner, p *paragraph, struck bool) {
 // readRows calls add for each row of a table that is not empty, as often as it is repeated.
 func (t openDocumentText) readRows(s *scanner, add func(row *paragraph, cells []string)) {
 	for name := range s.elements() {
+		if string(name) == "shapes" {
+			t.readBlocks(s)
+			continue
+		}
 		if string(name) != "table-row" {
 			continue
 		}
@@ -180,15 +185,27 @@ func (t openDocumentText) readRow(s *scanner, row *paragraph) (cells []string) {
 		if string(name) != "table-cell" && string(name) != "covered-table-cell" {
 			continue
 		}
-		repeats, date := s.count("number-columns-repeated", 1), s.attribute("date-value")
-		// A library may write a value without the text that displays it.
-		value := cmp.Or(date, s.attribute("value"))
-		text := cmp.Or(t.readCell(row, func() { t.readBlocks(s) }), singleSpaced(value))
-		if len(date) >= len(isoDate) {
-			text = slashedDate.ReplaceAllLiteralString(text, singleSpaced(date[:len(isoDate)]))
+		repeats, date, value := 1, "", "" // a library may write a value without the content that displays it
+		for name, raw := range s.allAttributes {
+			switch string(localName(name)) {
+			case "number-columns-repeated":
+				repeats = parseCount(raw, 1)
+			case "date-value":
+				date = string(raw)
+				value = date
+			case "value":
+				value = string(raw)
+			}
 		}
-		for i := 0; i < repeats && text != "" && t.archive.err == nil; i++ {
-			cells = putCell(t.archive, cells, column+i, text)
+		content := t.readCell(row, func() { t.readBlocks(s) })
+		if content == "" {
+			content = text.Clean(value)
+		}
+		if len(date) >= len(isoDate) {
+			content = slashedDate.ReplaceAllLiteralString(content, text.Clean(date[:len(isoDate)]))
+		}
+		for i := 0; i < repeats && content != "" && t.archive.err == nil; i++ {
+			cells = putCell(t.archive, cells, column+i, content)
 		}
 		column = min(column+repeats, table.MaxCells)
 	}
@@ -196,12 +213,15 @@ func (t openDocumentText) readRow(s *scanner, row *paragraph) (cells []string) {
 }
 
 func (t openDocumentText) readSheets(s *scanner) (sheets []Sheet) {
-	t.blockList = &blockList{archive: t.archive} // takes the comments, which are no part of a table
 	for name := range s.elements() {
 		if string(name) == "table" && t.archive.spend(recordCells, len(s.attributes)) {
-			title := singleSpaced(s.attribute("name"))
+			title := text.Clean(s.attribute("name"))
 			var rows [][]string
-			t.readRows(s, func(_ *paragraph, cells []string) { rows = append(rows, cells) })
+			var links []string
+			t.readRows(s, func(row *paragraph, cells []string) {
+				rows, links, row.links = append(rows, cells), append(links, row.links...), nil
+			})
+			t.addLinks(links)
 			sheets = append(sheets, Sheet{title, table.FromRows(rows)})
 		}
 	}

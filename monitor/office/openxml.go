@@ -68,7 +68,7 @@ func readOpenXML(a *archive) (document *Document) {
 		case "presentation":
 			document = &Document{Blocks: readPresentation(a, s, related)}
 		case "workbook":
-			document = &Document{Sheets: readWorkbook(a, s, related)}
+			document = readWorkbook(a, s, related)
 		default:
 			s.skip()
 		}
@@ -88,7 +88,10 @@ func readWordDocument(a *archive, s *scanner, related relationships) []Block {
 	for _, other := range []struct {
 		kind  string
 		place Place
-	}{{"footnotes", Note}, {"endnotes", Note}, {"comments", Comment}, {"header", Header}, {"footer", Footer}} {
+	}{
+		{"diagramData", Body}, {"footnotes", Note}, {"endnotes", Note}, {"comments", Comment},
+		{"header", Header}, {"footer", Footer},
+	} {
 		for _, part := range related.targets(other.kind) {
 			text.readPart(part, other.place)
 		}
@@ -144,7 +147,11 @@ func readPresentation(a *archive, s *scanner, related relationships) []Block {
 		}
 		if slide, ok := related.byID[s.attribute(":id")]; ok {
 			text.slide++
-			for _, notes := range text.readPart(slide.target, Body).targets("notesSlide") {
+			parts := text.readPart(slide.target, Body)
+			for _, diagram := range parts.targets("diagramData") {
+				text.readPart(diagram, Body)
+			}
+			for _, notes := range parts.targets("notesSlide") {
 				text.readPart(notes, Note)
 			}
 		}

@@ -186,34 +186,47 @@ func (s *scanner) text() string {
 	return text.String()
 }
 
-// rawAttribute finds an attribute of the current element. A name that starts
-// with a colon matches only one that has a prefix.
-func (s *scanner) rawAttribute(name string) []byte {
+// allAttributes yields the name and the still escaped value of each attribute of the current element.
+func (s *scanner) allAttributes(yield func(name, raw []byte) bool) {
 	for rest := s.attributes; ; {
 		equals := bytes.IndexByte(rest, '=')
 		if equals < 0 {
-			return nil
+			return
 		}
-		key, quoted := bytes.TrimSpace(rest[:equals]), bytes.TrimSpace(rest[equals+1:])
+		name, quoted := bytes.TrimSpace(rest[:equals]), bytes.TrimSpace(rest[equals+1:])
 		if len(quoted) == 0 {
-			return nil
+			return
 		}
 		end := bytes.IndexByte(quoted[1:], quoted[0]) + 1
-		if end == 0 {
-			return nil
-		}
-		if cut := len(key) - len(name); cut >= 0 && string(key[cut:]) == name && (cut == 0 || key[cut-1] == ':' || name[0] == ':') {
-			return quoted[1:end]
+		if end == 0 || !yield(name, quoted[1:end]) {
+			return
 		}
 		rest = quoted[end+1:]
 	}
+}
+
+func localName(name []byte) []byte { return name[bytes.IndexByte(name, ':')+1:] }
+
+// rawAttribute finds an attribute by its local name. After a colon, that matches only one with a prefix.
+func (s *scanner) rawAttribute(wanted string) []byte {
+	wanted, needsPrefix := strings.CutPrefix(wanted, ":")
+	for name, raw := range s.allAttributes {
+		if local := localName(name); string(local) == wanted && (!needsPrefix || len(local) < len(name)) {
+			return raw
+		}
+	}
+	return nil
 }
 
 func (s *scanner) attribute(name string) string { return string(unescape(s.rawAttribute(name))) }
 
 // count reads an attribute that is a whole number, not negative.
 func (s *scanner) count(name string, otherwise int) int {
-	if raw := s.rawAttribute(name); len(raw) > 0 {
+	return parseCount(s.rawAttribute(name), otherwise)
+}
+
+func parseCount(raw []byte, otherwise int) int {
+	if len(raw) > 0 {
 		if n, err := strconv.ParseUint(string(raw), 10, 31); err == nil || errors.Is(err, strconv.ErrRange) {
 			return int(n)
 		}

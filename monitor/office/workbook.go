@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"whatsnew/monitor/table"
+	"whatsnew/monitor/text"
 )
 
 // workbook holds what the sheets of an xlsx file share.
@@ -18,13 +19,15 @@ type workbook struct {
 	epoch   time.Time
 }
 
-func readWorkbook(a *archive, s *scanner, related relationships) (sheets []Sheet) {
+func readWorkbook(a *archive, s *scanner, related relationships) *Document {
+	var sheets []Sheet
+	extras := openXMLText{blockList: &blockList{archive: a}}
 	w := workbook{archive: a, epoch: epoch1900}
 	for _, part := range related.targets("sharedStrings") {
 		a.scan(part, func(s *scanner, name []byte) {
 			if string(name) == "si" {
-				if text := readString(s); a.spend(1, len(text)) {
-					w.strings = append(w.strings, text)
+				if content := readString(s); a.spend(1, len(content)) {
+					w.strings = append(w.strings, content)
 				}
 			}
 		})
@@ -40,11 +43,31 @@ func readWorkbook(a *archive, s *scanner, related relationships) (sheets []Sheet
 			}
 		case "sheet":
 			if r := related.byID[s.attribute(":id")]; r.kind == "worksheet" && a.spend(recordCells, len(s.attributes)) {
-				sheets = append(sheets, Sheet{singleSpaced(s.attribute("name")), w.readSheet(r.target)})
+				sheets = append(sheets, Sheet{text.Clean(s.attribute("name")), w.readSheet(r.target)})
+				readSheetExtras(extras, readRelationships(a, r.target))
 			}
 		}
 	}
-	return sheets
+	return &Document{Sheets: sheets, Blocks: extras.ordered()}
+}
+
+// readSheetExtras reads what a sheet says outside its cells.
+func readSheetExtras(into openXMLText, related relationships) {
+	for _, part := range related.targets("drawing") {
+		into.readPart(part, Body)
+	}
+	for _, part := range related.targets("comments") {
+		into.archive.scan(part, func(s *scanner, name []byte) {
+			if string(name) == "comment" {
+				into.readIn(Comment, func() { into.add(&paragraph{text: []byte(readString(s))}) })
+			}
+		})
+	}
+	var links paragraph
+	for _, target := range related.targets("hyperlink") {
+		into.link(&links, target)
+	}
+	into.addLinks(links.links)
 }
 
 var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
@@ -60,14 +83,14 @@ func readString(s *scanner) string {
 			s.skip()
 		}
 	}
-	text := joined.String()
-	if strings.Contains(text, "_x") {
-		text = escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
+	content := joined.String()
+	if strings.Contains(content, "_x") {
+		content = escapedCharacter.ReplaceAllStringFunc(content, func(escape string) string {
 			code, _ := strconv.ParseUint(escape[2:6], 16, 16) // the pattern has checked it
 			return string(rune(code))
 		})
 	}
-	return singleSpaced(text)
+	return text.Clean(content)
 }
 
 func (w *workbook) readFormats(part string) {
@@ -141,7 +164,7 @@ func (w *workbook) readCell(s *scanner) string {
 	}
 	if value == "" {
 		if formula != "" && kind != "str" { // a library wrote it, and calculated nothing
-			return "=" + singleSpaced(formula)
+			return "=" + text.Clean(formula)
 		}
 		return ""
 	}
@@ -164,5 +187,5 @@ func (w *workbook) readCell(s *scanner) string {
 			return format.display(number, w.epoch)
 		}
 	}
-	return singleSpaced(value)
+	return text.Clean(value)
 }

@@ -19,5 +19,5 @@ CREATE TABLE search_entries (
 ) WITH (toast_tuple_target = 8160);
 ALTER TABLE search_entries ALTER terms SET STORAGE EXTERNAL, ALTER terms SET STATISTICS 0,
     ALTER weights SET STORAGE EXTERNAL, ALTER sequence SET STORAGE EXTERNAL, ALTER text SET STORAGE EXTERNAL;
-CREATE INDEX search_by_terms ON search_entries USING gin (terms) WITH (gin_pending_list_limit = 32768);
+CREATE INDEX search_by_terms ON search_entries USING gin (terms);
 CREATE INDEX search_by_site ON search_entries (site_id);

@@ -74,8 +74,7 @@ type SearchEntry struct {
 func (s *Store) SaveSearchEntries(ctx context.Context, entries []SearchEntry) error {
 	var batch pgx.Batch
 	// Entries lost in a crash are built again: their mark is committed after them.
-	// GIN merges its pending list in pieces of work_mem, and large pieces cost far less.
-	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true), set_config('work_mem', '64MB', true)`)
+	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
 	for _, e := range entries {
 		var text []byte
 		if e.Text != "" {
@@ -86,12 +85,6 @@ func (s *Store) SaveSearchEntries(ctx context.Context, entries []SearchEntry) er
 			e.PageID, SiteOf(e.PageID), e.Rules, e.Version, e.Terms, e.Weights, e.Sequence, text)
 	}
 	return s.pool.SendBatch(ctx, &batch).Close()
-}
-
-// MergeSearchIndex moves new entries from GIN's pending list, which every search reads whole, into its tree.
-func (s *Store) MergeSearchIndex(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, `SELECT gin_clean_pending_list('search_by_terms')`)
-	return err
 }
 
 // searchCandidates is how many pages are ranked of those that match by title, of those

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 
@@ -16,13 +15,7 @@ import (
 	"whatsnew/store"
 )
 
-const (
-	batchSize = 50
-
-	// Merging new entries speeds searches up, and costs least in bulk. It is done once in so many
-	// pages, by chance, as several processes index and none knows the count.
-	mergeEvery = 500
-)
+const batchSize = 50
 
 // Index brings the search index up to date with the stored pages.
 type Index struct {
@@ -90,10 +83,7 @@ func (x *Index) Update(ctx context.Context, sites []*monitor.Site) error {
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	if err := x.Store.SaveSearchMarks(ctx, marks); err != nil || len(pageIDs) <= rand.N(mergeEvery) {
-		return err
-	}
-	return x.Store.MergeSearchIndex(ctx)
+	return x.Store.SaveSearchMarks(ctx, marks)
 }
 
 // rulesHash differs whenever a site's settings would read its pages differently.

@@ -45,6 +45,17 @@ func TestTheDaemonChecksOnScheduleAndSendsTheNews(t *testing.T) {
 	}
 }
 
+// A private database, as others' writes to a shared server keep the scheduler from resting.
+func TestRestingDaemonWakesForItsNextPass(t *testing.T) {
+	t.Parallel()
+	h := newHarbour(t, rig.NewPrivate(t), 1, 1, rig.Keys{"schedule": "@every 36s"}) // River stops after 30 s
+	h.edit(0, 0)
+	h.app.Daemon()
+	h.awaitAll()
+	h.edit(0, 0)
+	h.awaitAll()
+}
+
 func TestNothingWaitsForAClockThatRanAhead(t *testing.T) {
 	t.Parallel()
 	h := newHarbour(t, rig.New(t), 1, 2, nil)

@@ -79,35 +79,20 @@ func Run(ctx context.Context, options Options) (err error) {
 			stop(err)
 		}
 	})
-	if err := d.scheduler.jobs.Start(ctx); err != nil {
-		return err
-	}
-	tasks.Go(func() { <-d.scheduler.jobs.Stopped() })
 	tasks.Go(func() { d.notifySystemd(ctx) })
 	tasks.Go(func() { every(ctx, time.Second, heartbeatEvery, d.sendHeartbeat) })
-	tasks.Go(func() { d.keepIndex(ctx) })
+	tasks.Go(func() { keepIndexed(ctx, d.index, d.scheduler, d.Log) })
+	tasks.Go(func() { releaseMemoryAtRest(ctx, d.scheduler) })
 	tasks.Go(func() { every(ctx, time.Minute, time.Hour, d.prune) })
 	d.Log.Info("started", "version", d.Version,
 		"sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))
 
 	d.scheduler.run(ctx)
-	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
-		return err
+	if err = context.Cause(ctx); errors.Is(err, context.Canceled) {
+		d.Log.Info("stopping")
+		err = nil
 	}
-	d.Log.Info("stopping")
-	return nil
-}
-
-// every calls do after first, and then each period after it returns, until ctx ends.
-func every(ctx context.Context, first, period time.Duration, do func(context.Context)) {
-	for timer := time.NewTimer(first); ; timer.Reset(period) {
-		select {
-		case <-ctx.Done():
-			return
-		case <-timer.C:
-			do(ctx)
-		}
-	}
+	return errors.Join(err, d.scheduler.jobs.Stop(context.WithoutCancel(ctx)))
 }
 
 func (d *daemon) prune(ctx context.Context) {

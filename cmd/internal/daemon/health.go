@@ -71,11 +71,7 @@ func (d *daemon) status() string {
 	if err := d.health(); err != nil {
 		return "In trouble: " + err.Error()
 	}
-	passes := 0
-	for _, work := range *d.scheduler.due.Load() {
-		passes += len(work)
-	}
-	return fmt.Sprintf("Sites watched: %d; passes under way: %d", len(d.catalog.Sites()), passes)
+	return fmt.Sprintf("Sites watched: %d; passes under way: %d", len(d.catalog.Sites()), d.scheduler.passesDue())
 }
 
 // sendHeartbeat fetches the heartbeat address while all is well. Its receiver raises the alarm when that stops.

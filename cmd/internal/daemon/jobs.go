@@ -34,6 +34,9 @@ const (
 	// their files may name other sites, and their last polls may be older than the job.
 	offerFor = 20 * time.Second
 
+	// restAfter is how long River runs on after the last work. It outlasts offerFor.
+	restAfter = 30 * time.Second
+
 	// longWait is how late a job may be before that counts as trouble.
 	longWait = 15 * time.Minute
 )
@@ -72,12 +75,14 @@ func (a jobArgs) InsertOpts() river.InsertOpts {
 // jobQueue shares work among the daemons on the database.
 type jobQueue struct {
 	*store.Queue
+	start     func() error              // does nothing if River is running
+	wantedAt  time.Time                 // when work was last due; zero while River is stopped
 	troubleAt atomic.Pointer[time.Time] // when a job last failed, or was seen to have waited long
 }
 
 // newJobQueue returns a queue whose workers stop when ctx ends.
 func newJobQueue(ctx context.Context, d *daemon) (q *jobQueue, err error) {
-	q = &jobQueue{}
+	q = &jobQueue{start: func() error { return q.Start(ctx) }}
 	workers := river.NewWorkers()
 	// River's own context ends at rescueAfter. A site may allow one request longer than that,
 	// and would never get its answer; so work outlasts it, and the watchdog is for what hangs.
@@ -138,8 +143,12 @@ func (d *daemon) work(ctx context.Context, job *river.Job[jobArgs]) (more bool, 
 // a duplicate too, but at the cost of rewriting its row, for each job and each second.
 func (q *jobQueue) ensure(ctx context.Context, wanted []jobArgs, connectedAt time.Time) error {
 	if len(wanted) == 0 {
-		return nil
+		return q.rest(ctx)
 	}
+	if err := q.start(); err != nil {
+		return err
+	}
+	q.wantedAt = time.Now()
 	list, err := q.JobList(ctx, river.NewJobListParams().Kinds(jobArgs{}.Kind()).States(unfinished...).First(10_000))
 	if err != nil {
 		return err
@@ -173,6 +182,16 @@ func (q *jobQueue) ensure(ctx context.Context, wanted []jobArgs, connectedAt tim
 		_, err = q.InsertMany(ctx, inserts)
 	}
 	return err
+}
+
+// rest stops River once nothing has been due for a while, as its timers and polls would be
+// most of what an idle daemon costs.
+func (q *jobQueue) rest(ctx context.Context) error {
+	if q.wantedAt.IsZero() || time.Since(q.wantedAt) < restAfter {
+		return nil
+	}
+	q.wantedAt = time.Time{}
+	return q.Stop(ctx)
 }
 
 // isStranded reports whether a job is not worth waiting for. connectedFor is how long

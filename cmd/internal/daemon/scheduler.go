@@ -32,10 +32,12 @@ type scheduler struct {
 	due           atomic.Pointer[passesByHost]
 	databaseFails atomic.Bool
 	polledAt      atomic.Pointer[time.Time]
+	writeStamp    atomic.Pointer[string] // as of the last look at the sites
 
 	connectedAt time.Time       // since when the database has worked
 	loggedAt    time.Time       // when its failure was last logged
 	rewoundAt   time.Time       // when future dates were last looked for
+	idleUntil   time.Time       // no pass falls due before, unless the database is written to
 	scheduled   []*catalog.Site // the sites whose next run times are stored
 	incoming    *config.Config  // read, and not yet in force
 }
@@ -44,6 +46,7 @@ func newScheduler(options Options, sites *catalog.Catalog, notifier *notify.Noti
 	s := &scheduler{Options: options, catalog: sites, notifier: notifier, connectedAt: time.Now()}
 	s.due.Store(&passesByHost{})
 	s.polledAt.Store(new(time.Now()))
+	s.writeStamp.Store(new(""))
 	return s
 }
 
@@ -100,23 +103,47 @@ func (s *scheduler) poll(ctx context.Context, now time.Time) error {
 	if err := s.rewindFutureDates(ctx, now); err != nil {
 		return err
 	}
-	due, err := s.duePasses(ctx, now)
-	if err != nil {
+	if err := s.updateDue(ctx, now); err != nil {
 		return err
 	}
-	s.due.Store(&due)
 	subscriptions, err := s.notifier.Due(ctx, now)
 	if err != nil {
 		return err
 	}
-	wanted := make([]jobArgs, 0, len(due)+len(subscriptions))
-	for host := range due {
+	var wanted []jobArgs
+	for host := range *s.due.Load() {
 		wanted = append(wanted, jobArgs{Host: host})
 	}
 	for _, id := range subscriptions {
 		wanted = append(wanted, jobArgs{Subscription: id, ByMail: s.notifier.ByMail(id)})
 	}
 	return s.jobs.ensure(ctx, wanted, s.connectedAt)
+}
+
+// updateDue brings the due passes up to date. It reads the sites only if that may find something new.
+func (s *scheduler) updateDue(ctx context.Context, now time.Time) error {
+	stamp, err := s.Store.WriteStamp(ctx)
+	if err != nil || stamp == *s.writeStamp.Load() && now.Before(s.idleUntil) && s.incoming == nil {
+		return err
+	}
+	s.idleUntil = now
+	due, err := s.duePasses(ctx, now)
+	if err != nil {
+		return err
+	}
+	s.due.Store(&due)
+	if wrote := *s.writeStamp.Swap(&stamp) != stamp; !wrote && len(due) == 0 {
+		s.idleUntil, err = s.Store.NextRunAfter(ctx, now, now.Add(time.Minute))
+	}
+	return err
+}
+
+// passesDue counts the passes that are due or under way.
+func (s *scheduler) passesDue() (count int) {
+	for _, work := range *s.due.Load() {
+		count += len(work)
+	}
+	return count
 }
 
 // dueOn returns a host's due passes, less those of sites that were paused, deleted or

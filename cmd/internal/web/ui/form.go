@@ -178,15 +178,16 @@ func (f *form) blame(v *visit, err error) {
 	if !ok {
 		return
 	}
-	var elsewhere []string
+	var elsewhere, marked []string
 	for _, problem := range invalid.Problems {
 		if field := f.fieldOf(problem.Key); field != nil {
 			field.Problem = strings.TrimSpace(field.Problem + " " + sentence(problem.Message))
+			marked = append(marked, "“"+field.Label+"”")
 		} else {
 			elsewhere = append(elsewhere, problem.String())
 		}
 	}
-	v.Problem = cmp.Or(strings.Join(elsewhere, "; "), "nothing was saved; see the marked fields")
+	v.Problem = cmp.Or(strings.Join(elsewhere, "; "), "nothing was saved; see "+strings.Join(slices.Compact(marked), ", ")+" below")
 }
 
 // fieldOf returns the input for a problem's key, such as "depth" or "login: url", or nil.

@@ -126,7 +126,7 @@ func showRow(row service.Row, first, whole bool) shownRow {
 
 // shortenUnchanged keeps of unchanged text what stands next to a difference, and marks each cut.
 func shortenUnchanged(spans []diff.Span) {
-	const kept = 140
+	const kept = 100
 	for i, span := range spans {
 		if span.Op != diff.Equal || utf8.RuneCountInString(span.Text) <= 2*kept {
 			continue

@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor/phrase"
-	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
@@ -63,7 +63,9 @@ func functions(zone func() *time.Location) template.FuncMap {
 
 func integer(n any) int64 { return reflect.ValueOf(n).Int() }
 
-func count(n any, noun string) string { return text.Count(int(integer(n)), noun) }
+func count(n any, noun string) string {
+	return humanize.Comma(integer(n)) + " " + english.PluralWord(int(integer(n)), noun, "")
+}
 
 func relative(t time.Time) string {
 	now := time.Now()

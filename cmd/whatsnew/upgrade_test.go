@@ -205,8 +205,10 @@ func (h *oldHarbour) requireReading(t *testing.T, file string) {
 	}
 	got := h.read(t)
 	for table := range got.Rows {
-		if _, old := want.Rows[table]; !old {
+		// The search index is rebuilt and not kept; Found shows that it works.
+		if _, old := want.Rows[table]; !old || strings.HasPrefix(table, "search_") {
 			delete(got.Rows, table)
+			delete(want.Rows, table)
 		}
 	}
 	if fmt.Sprint(got) != fmt.Sprint(want) {

@@ -18,7 +18,11 @@ import (
 
 const maxMessage = 200 // characters
 
-var alertMarkup = regexp.MustCompile(`(?i)error|alert|invalid|danger`)
+var (
+	alertMarkup    = regexp.MustCompile(`(?i)error|alert|invalid|danger`)
+	unseenElements = []atom.Atom{atom.Head, atom.Script, atom.Style, atom.Template, atom.Noscript}
+	inlineElements = []atom.Atom{atom.A, atom.B, atom.I, atom.Em, atom.Strong, atom.Span, atom.Code}
+)
 
 // RefusedError says that the site got the password and did not sign us in.
 // Trying again soon would not help, and might lock the account.
@@ -63,8 +67,8 @@ func visitLines(block *html.Node, isAlert bool, visit func(line string, isAlert 
 			switch {
 			case n.Type == html.TextNode:
 				line.WriteString(n.Data)
-			case isHidden(n) || slices.Contains([]atom.Atom{atom.Head, atom.Script, atom.Style, atom.Template, atom.Noscript}, n.DataAtom):
-			case !alerts && slices.Contains([]atom.Atom{atom.A, atom.B, atom.I, atom.Em, atom.Strong, atom.Span, atom.Code}, n.DataAtom):
+			case isHidden(n) || slices.Contains(unseenElements, n.DataAtom):
+			case !alerts && slices.Contains(inlineElements, n.DataAtom):
 				gather(n)
 			default:
 				line.WriteByte(' ')
@@ -98,7 +102,9 @@ func (s Settings) Redact(message string) string {
 	slices.SortFunc(values, func(a, b secret.Text) int { return len(b) - len(a) })
 	for _, value := range values {
 		plain := value.Reveal()
-		for _, spelling := range []string{plain, text.Clean(plain), url.QueryEscape(plain), url.PathEscape(plain), html.EscapeString(plain)} {
+		for _, spelling := range []string{
+			plain, text.Clean(plain), url.QueryEscape(plain), url.PathEscape(plain), html.EscapeString(plain),
+		} {
 			if spelling != "" {
 				message = strings.ReplaceAll(message, spelling, value.String())
 			}

@@ -75,7 +75,8 @@ func SignIn(ctx context.Context, settings Settings, do Do) error {
 	switch status := answer.Status; {
 	case IsPassing(status):
 		return fmt.Errorf("signing in gave HTTP %d", status)
-	case FindForm(answer.document, settings) != nil, status == http.StatusUnauthorized, answer.posted && IsRefusal(status):
+	case FindForm(answer.document, settings) != nil,
+		status == http.StatusUnauthorized, answer.posted && IsRefusal(status):
 		return Refusal(first.document, answer.document, settings)
 	case answer.posted && status >= http.StatusBadRequest:
 		return fmt.Errorf("signing in gave HTTP %d", status)
@@ -85,13 +86,15 @@ func SignIn(ctx context.Context, settings Settings, do Do) error {
 
 // IsPassing says whether a status is of a failure that has nothing to do with the password.
 func IsPassing(status int) bool {
-	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests ||
+		status == http.StatusRequestTimeout
 }
 
 // IsRefusal says whether a status, in answer to a password, turns it down.
 func IsRefusal(status int) bool {
 	return slices.Contains([]int{
-		http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden, http.StatusUnprocessableEntity, http.StatusLocked,
+		http.StatusBadRequest, http.StatusUnauthorized, http.StatusForbidden,
+		http.StatusUnprocessableEntity, http.StatusLocked,
 	}, status)
 }
 
@@ -110,7 +113,8 @@ func originOf(u *whatwg.Url) string { return u.Scheme() + "://" + u.Host() }
 
 func checkDestination(settings Settings, from, to *whatwg.Url) error {
 	if !settings.Trusts(to.String()) || from.Scheme() == "https" && to.Scheme() != "https" {
-		return fmt.Errorf("the site asks for the password to be sent to %s, and it goes only to %s", originOf(to), originOf(from))
+		return fmt.Errorf("the site asks for the password to be sent to %s, and it goes only to %s",
+			originOf(to), originOf(from))
 	}
 	return nil
 }
@@ -174,7 +178,8 @@ func follow(ctx context.Context, settings Settings, do Do, request Request) (pag
 			return page{}, errors.New("the site redirects to something that is not a web address")
 		case settings.IsInQuery(next.Query()):
 			return page{}, errors.New("the site redirects to an address that holds the password")
-		case request.Body != nil && (response.Status == http.StatusTemporaryRedirect || response.Status == http.StatusPermanentRedirect):
+		case request.Body != nil &&
+			(response.Status == http.StatusTemporaryRedirect || response.Status == http.StatusPermanentRedirect):
 			if err := checkDestination(settings, address, next); err != nil {
 				return page{}, err
 			}

@@ -56,7 +56,8 @@ func (f *Form) entries(settings Settings) (entries []entry) {
 			}
 		case kind == "textarea":
 			add(textOf(n))
-		case n == f.Button && kind == "submit" || !slices.Contains([]string{"submit", "image", "button", "reset", "file"}, kind):
+		case n == f.Button && kind == "submit" ||
+			!slices.Contains([]string{"submit", "image", "button", "reset", "file"}, kind):
 			add(attribute(n, "value"))
 		}
 	}
@@ -91,8 +92,9 @@ func (f *Form) encode(settings Settings, pageCharset string) (contentType string
 	entries := f.entries(settings)
 	labels := append(strings.Fields(attribute(f.element, "accept-charset")), pageCharset)
 	if charset, named := text.Charset(labels...); named {
+		encoder := encoding.HTMLEscapeUnsupported(charset.NewEncoder())
 		for i := range entries {
-			if entries[i].value, err = encoding.HTMLEscapeUnsupported(charset.NewEncoder()).String(entries[i].value); err != nil {
+			if entries[i].value, err = encoder.String(entries[i].value); err != nil {
 				return "", nil, err
 			}
 		}

@@ -157,7 +157,8 @@ func split(digits, languageTag string) (whole, fraction string, err error) {
 	case grouping:
 		return digits, "", nil
 	}
-	return "", "", fmt.Errorf("%w: %s may have decimals or thousands, and the page's language does not say which", ErrAmbiguous, digits)
+	return "", "", fmt.Errorf("%w: %s may have decimals or thousands, and the page's language does not say which",
+		ErrAmbiguous, digits)
 }
 
 // marksOf gives the marks that CLDR has for a language, or none.

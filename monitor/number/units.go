@@ -13,8 +13,9 @@ import (
 var signs = []struct{ sign, code string }{
 	{"US$", "USD"}, {"US $", "USD"}, {"CA$", "CAD"}, {"AU$", "AUD"}, {"A$", "AUD"}, {"NZ$", "NZD"}, {"HK$", "HKD"},
 	{"S$", "SGD"}, {"NT$", "TWD"}, {"MX$", "MXN"}, {"R$", "BRL"}, {"JP¥", "JPY"}, {"CN¥", "CNY"}, {"E£", "EGP"},
-	{"€", "EUR"}, {"euro", "EUR"}, {"euros", "EUR"}, {"Euro", "EUR"}, {"£", "GBP"}, {"円", "JPY"}, {"₹", "INR"},
-	{"₩", "KRW"}, {"원", "KRW"}, {"₽", "RUB"}, {"₴", "UAH"}, {"грн", "UAH"}, {"₺", "TRY"}, {"TL", "TRY"}, {"₪", "ILS"},
+	{"€", "EUR"}, {"euro", "EUR"}, {"euros", "EUR"}, {"Euro", "EUR"}, {"£", "GBP"}, {"円", "JPY"},
+	{"₹", "INR"}, {"₩", "KRW"}, {"원", "KRW"}, {"₽", "RUB"}, {"₴", "UAH"}, {"грн", "UAH"},
+	{"₺", "TRY"}, {"TL", "TRY"}, {"₪", "ILS"},
 	{"₫", "VND"}, {"฿", "THB"}, {"₱", "PHP"}, {"₦", "NGN"}, {"₸", "KZT"}, {"₾", "GEL"}, {"৳", "BDT"}, {"zł", "PLN"},
 	{"Kč", "CZK"}, {"Ft", "HUF"}, {"Rp", "IDR"}, {"RM", "MYR"},
 	{"$", ""}, {"¥", ""}, {"kr", ""},
@@ -56,7 +57,8 @@ func cutMultiplier(after string) (exponent int, rest string) {
 	}
 	trimmed := strings.TrimPrefix(after, " ")
 	for _, m := range multipliers {
-		if start := trimmed[:min(len(m.word), len(trimmed))]; strings.EqualFold(start, m.word) && hasWordPrefix(trimmed, start) {
+		if start := trimmed[:min(len(m.word), len(trimmed))]; strings.EqualFold(start, m.word) &&
+			hasWordPrefix(trimmed, start) {
 			return m.exponent, strings.TrimPrefix(trimmed[len(start):], ".")
 		}
 	}

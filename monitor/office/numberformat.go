@@ -95,11 +95,11 @@ func (s *formatSection) add(content string) {
 		t, s.general = token{code: "general"}, true
 	case lower == "am/pm" || lower == "a/p":
 		t, s.twelveHours = token{code: "am/pm"}, true
-	case strings.Contains("ymdhs", lower[:1]):
+	case strings.ContainsAny(lower[:1], "ymdhs"):
 		t, s.isDate = token{code: lower}, true
 	case lower[0] == 'e' && len(content) > 1:
 		s.scientific = true
-	case strings.Contains("0#?.,%/", content):
+	case strings.ContainsAny(content, "0#?.,%/"):
 		t.code = content
 	}
 	s.tokens = append(s.tokens, t)
@@ -131,7 +131,8 @@ func (s *formatSection) measure() {
 }
 
 func (s *formatSection) matches(value float64) bool {
-	return value < s.bound && strings.Contains(s.comparison, "<") || value > s.bound && strings.Contains(s.comparison, ">") ||
+	return value < s.bound && strings.Contains(s.comparison, "<") ||
+		value > s.bound && strings.Contains(s.comparison, ">") ||
 		value == s.bound && strings.Contains(s.comparison, "=")
 }
 

@@ -18,7 +18,11 @@ func pack(parts ...string) []byte {
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)
 	for i := 0; i < len(parts); i += 2 {
-		part, _ := w.Create(parts[i])
+		method := zip.Store // which keeps fuzzing quick
+		if len(parts[i+1]) > 1<<16 {
+			method = zip.Deflate
+		}
+		part, _ := w.CreateHeader(&zip.FileHeader{Name: parts[i], Method: method})
 		_, _ = io.WriteString(part, parts[i+1])
 	}
 	_ = w.Close()

@@ -8,7 +8,8 @@ import (
 var (
 	hyperlinkField = regexp.MustCompile(`^\s*HYPERLINK\s+"([^"]*)"`)
 	// The program that saves a file fills these fields in anew.
-	automaticField = regexp.MustCompile(`(?i)^\s*(PAGE|NUMPAGES|SECTIONPAGES|DATE|TIME|SAVEDATE|PRINTDATE)\b|^(slidenum|datetime)`)
+	automaticField = regexp.MustCompile(
+		`(?i)^\s*(PAGE|NUMPAGES|SECTIONPAGES|DATE|TIME|SAVEDATE|PRINTDATE)\b|^(slidenum|datetime)`)
 )
 
 // openXMLText reads the text of Word's parts and of slides, whose elements have the same local names.

@@ -26,7 +26,8 @@ var (
 // within does work in a time limit. The deadline that work gets keeps the last
 // part of the time for taking the page as it then is.
 func within(ctx context.Context, timeout time.Duration, work func(ctx context.Context, deadline time.Time) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the page did not finish loading in %s (`timeout`)", timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout,
+		fmt.Errorf("the page did not finish loading in %s (`timeout`)", timeout))
 	defer cancel()
 	err := work(ctx, time.Now().Add(timeout-min(timeout/5, 5*time.Second)))
 	if ctx.Err() != nil {

@@ -92,7 +92,7 @@ func (p *policy) guardPassword(request *http.Request, own bool, body []byte) (bo
 	case own:
 		return true, nil
 	case login.Settings{Password: p.login.Password}.Redact(string(body)) != string(body):
-		return false, fmt.Errorf("the page would send the password to %s://%s, and it goes only to the origin of `login.url`",
+		return false, fmt.Errorf("the page would send the password to %s://%s, which is not the origin of `login.url`",
 			request.URL.Scheme, request.URL.Host)
 	case request.Method == http.MethodOptions:
 		return true, nil // a preflight has no content

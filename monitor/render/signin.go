@@ -53,7 +53,9 @@ func (s *submission) record(isPage bool, status int, err error) {
 // SignIn is login.SignIn for a form that scripts draw or send, and has the same
 // errors. Later loads are signed in if they use the same transport, which must
 // keep cookies, and the session.
-func (b *Browser) SignIn(ctx context.Context, settings login.Settings, via http.RoundTripper, timeout time.Duration) (*Session, error) {
+func (b *Browser) SignIn(
+	ctx context.Context, settings login.Settings, via http.RoundTripper, timeout time.Duration,
+) (*Session, error) {
 	attempt := signIn{settings: settings, session: &Session{storages: map[string]json.RawMessage{}}}
 	run := func(c *chromium) error {
 		return c.withTab(ctx, settings.URL, via, policy{login: &settings}, func(ctx context.Context, t *tab) error {
@@ -174,12 +176,14 @@ func (s *signIn) fillIn(ctx context.Context, form *login.Form, deadline time.Tim
 	s.isFilledIn = true
 	s.tab.traffic.adjust(func(p *policy) { p.isFilledIn = true })
 	if form.Username != nil && s.settings.Username != "" {
-		if err := (Step{Fill, selectorOf(form.Username), secret.Text(s.settings.Username)}).run(ctx, s.tab, deadline); err != nil {
+		step := Step{Fill, selectorOf(form.Username), secret.Text(s.settings.Username)}
+		if err := step.run(ctx, s.tab, deadline); err != nil {
 			return err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.settings.Fields)) {
-		if err := (Step{Fill, fmt.Sprintf("[name=%q]", name), s.settings.Fields[name]}).run(ctx, s.tab, deadline); err != nil {
+		step := Step{Fill, fmt.Sprintf("[name=%q]", name), s.settings.Fields[name]}
+		if err := step.run(ctx, s.tab, deadline); err != nil {
 			return fmt.Errorf("the field %q: %w", name, err)
 		}
 	}
@@ -196,7 +200,9 @@ func (s *signIn) submit(ctx context.Context, deadline time.Time) error {
 		return Step{Action: Click, Target: selectorOf(form.Button)}.run(ctx, s.tab, deadline)
 	}
 	enter := input.DispatchKeyEventParams{Key: "Enter", Code: "Enter", WindowsVirtualKeyCode: '\r', Text: "\r"}
-	for _, enter.Type = range []input.DispatchKeyEventType{input.DispatchKeyEventTypeKeyDown, input.DispatchKeyEventTypeKeyUp} {
+	for _, enter.Type = range []input.DispatchKeyEventType{
+		input.DispatchKeyEventTypeKeyDown, input.DispatchKeyEventTypeKeyUp,
+	} {
 		if _, err := chromedp.Call(ctx, input.DispatchKeyEvent, enter); err != nil {
 			return err
 		}

@@ -106,7 +106,8 @@ func handle[E any](ctx context.Context, handlers *sync.WaitGroup, event cdp.Even
 // call runs a function of ours, and decodes its value into result unless that is nil. It runs
 // where the page's scripts can neither see nor alter it.
 func (t *tab) call(ctx context.Context, result any, function string, arguments ...any) error {
-	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: t.frame, WorldName: "whatsnew"})
+	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld,
+		page.CreateIsolatedWorldParams{FrameID: t.frame, WorldName: "whatsnew"})
 	if err != nil {
 		return err
 	}

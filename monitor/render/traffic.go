@@ -67,7 +67,8 @@ func newTraffic(page string, frame cdp.FrameID, via http.RoundTripper, rules pol
 func (t *traffic) serve(ctx context.Context, handlers *sync.WaitGroup, event fetch.EventRequestPaused) {
 	// An answer fails only if the page has given up the request, or the load has ended.
 	refuse := func() {
-		_, _ = chromedp.Call(ctx, fetch.FailRequest, fetch.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonAborted})
+		_, _ = chromedp.Call(ctx, fetch.FailRequest,
+			fetch.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonAborted})
 	}
 	x := t.admit(ctx, event)
 	if x == nil {
@@ -119,7 +120,8 @@ func newRequest(ctx context.Context, from *network.Request, body []byte) (reques
 	}
 	for name, value := range from.Headers {
 		// Who is asking, and in which encodings, is for via to say.
-		if name = http.CanonicalHeaderKey(name); name != "User-Agent" && name != "Accept-Encoding" && !strings.HasPrefix(name, "Sec-Ch-Ua") {
+		if name = http.CanonicalHeaderKey(name); name != "User-Agent" && name != "Accept-Encoding" &&
+			!strings.HasPrefix(name, "Sec-Ch-Ua") {
 			request.Header.Set(name, fmt.Sprint(value))
 		}
 	}
@@ -160,7 +162,8 @@ func (t *traffic) forward(ctx context.Context, x *exchange) (fetch.FulfillReques
 			continue // the body is decoded
 		}
 		for _, value := range values {
-			answer.ResponseHeaders = append(answer.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: strings.ToValidUTF8(value, "")})
+			answer.ResponseHeaders = append(answer.ResponseHeaders,
+				&fetch.HeaderEntry{Name: name, Value: strings.ToValidUTF8(value, "")})
 		}
 	}
 	return answer, nil

@@ -3,10 +3,12 @@ package notify
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
 
@@ -26,11 +28,14 @@ func (as *assembler) assemble(ctx context.Context, t *target, now time.Time, min
 		return false, nil
 	}
 	a := store.Assembly{Subscription: t.stored, At: now, NextAt: t.nextAfter(now), MinGap: minGap}
+	if !t.filter.Public { // they can name pages that are not for the public
+		a.MaxMentions = digest.MaxMentions
+	}
 	var err error
-	if a.Settlements, err = as.store.Owed(ctx, t.stored.ID); err != nil || len(a.Settlements) == 0 && t.stored.NextAt == nil {
+	if a.Settlements, err = as.store.Owed(ctx, t.stored.ID); err != nil || len(a.Settlements)+len(t.stored.Valueless) == 0 && t.stored.NextAt == nil {
 		return false, err
 	}
-	changes, err := as.wantedOf(ctx, t, a.Settlements)
+	changes, err := as.wantedOf(ctx, t.filter, a.Settlements)
 	if err != nil {
 		return false, err
 	}
@@ -41,12 +46,17 @@ func (as *assembler) assemble(ctx context.Context, t *target, now time.Time, min
 				return false, err
 			}
 		}
-		for _, part := range parts {
-			a.Digests = append(a.Digests, store.Digest{MessageID: newMessageID(), ChangeIDs: idsOf(part), GiveUpAt: now.Add(retryFor)})
+		for i, part := range parts {
+			a.Digests = append(a.Digests, store.Digest{ChangeIDs: idsOf(part), Part: i + 1, Parts: len(parts)})
 		}
 	}
-	committed, err := as.store.Assemble(ctx, a)
-	return committed && len(a.Digests) > 0, err
+	if len(t.stored.Valueless) > 0 {
+		a.Digests = append(a.Digests, store.Digest{Valueless: t.stored.Valueless, Part: 1, Parts: 1})
+	}
+	for i := range a.Digests {
+		a.Digests[i].MessageID, a.Digests[i].GiveUpAt = newMessageID(), now.Add(retryFor)
+	}
+	return as.store.Assemble(ctx, a)
 }
 
 // nextAfter returns when the schedule fires next. Times missed while nothing ran are
@@ -60,8 +70,8 @@ func (t *target) nextAfter(now time.Time) *time.Time {
 	return nextTime(t.Schedule, now)
 }
 
-// wantedOf returns those changes of the settlements that pass a subscription's filters.
-func (as *assembler) wantedOf(ctx context.Context, t *target, settlements []int64) ([]store.Change, error) {
+// wantedOf returns those changes of the settlements that pass a filter.
+func (as *assembler) wantedOf(ctx context.Context, f filter, settlements []int64) ([]store.Change, error) {
 	if len(settlements) == 0 {
 		return nil, nil
 	}
@@ -70,43 +80,23 @@ func (as *assembler) wantedOf(ctx context.Context, t *target, settlements []int6
 		if err != nil {
 			return nil, err
 		}
-		wanted := map[int64]bool{}
-		var unsure []int64 // a keyword may be in the text that was cut
+		wanted, cut := map[int64]bool{}, map[int64]store.Change{}
 		for _, change := range changes {
-			switch {
-			case !t.wantsSite(change.SiteID) || !t.wantsKind(change.Kind):
-			case change.Kind.IsHealth() || len(t.keywords) == 0 || t.keywords.In(change.Title) || slices.ContainsFunc(change.Edits, t.keywords.InEdit):
-				wanted[change.ID] = true
-			case change.Truncated:
-				unsure = append(unsure, change.ID)
+			if f.needsWholeText(change) {
+				cut[change.ID] = change
+			} else {
+				wanted[change.ID] = f.wants(change)
 			}
 		}
-		if len(unsure) > 0 {
-			err = as.store.ReadWholeTexts(ctx, unsure, func(id int64, text string) { wanted[id] = t.keywords.In(text) })
+		if len(cut) > 0 {
+			err = as.store.ReadWholeTexts(ctx, slices.Collect(maps.Keys(cut)), func(id int64, whole string) {
+				change := cut[id]
+				change.WholeText = whole
+				wanted[id] = f.wants(change)
+			})
 		}
 		return slices.DeleteFunc(slices.Clone(changes), func(change store.Change) bool { return !wanted[change.ID] }), err
-	}, settlements, t.Kinds, t.keywords, t.NoHealth, t.publicSites())
-}
-
-func (t *target) wantsKind(kind store.Kind) bool {
-	if kind.IsHealth() {
-		return !t.NoHealth
-	}
-	return len(t.Kinds) == 0 || slices.Contains(t.Kinds, kind) || kind == store.KindSitewide && slices.Contains(t.Kinds, store.KindChanged)
-}
-
-// wantsSite is asked of changes that were owed. A subscription from a file keeps those
-// through edits; one from the web loses those of a site that is no longer public or chosen.
-func (t *target) wantsSite(id int64) bool {
-	return t.stored.Source != store.FromWeb || slices.Contains(t.stored.SiteIDs, id)
-}
-
-// publicSites is what wantsSite depends on.
-func (t *target) publicSites() []int64 {
-	if t.stored.Source != store.FromWeb {
-		return nil
-	}
-	return append([]int64{}, t.stored.SiteIDs...)
+	}, settlements, f)
 }
 
 func idsOf(changes []store.Change) []int64 {

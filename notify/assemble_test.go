@@ -1,12 +1,14 @@
 package notify
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"whatsnew/store"
+	"whatsnew/store/storetest"
 )
 
 func TestFilters(t *testing.T) {
@@ -169,6 +171,7 @@ func TestMinorDifferencesAreCountedOnce(t *testing.T) {
 	s.Sites = []string{"docs"}
 	w := newWorld(t, s, Subscription{Email: "a@example.org"})
 	w.must(w.settle("docs", 3))
+	storetest.Exec(t, w.database, `UPDATE settlements SET mentions = '{a menu was reworded}'`)
 	w.must(w.settle("blog", 10))
 	expect(t, "deliveries for minor differences alone", w.tick(), "[]")
 	w.must(w.settle("docs", 1, changed("a")))
@@ -176,7 +179,7 @@ func TestMinorDifferencesAreCountedOnce(t *testing.T) {
 	w.publish("docs", "b")
 	w.tick()
 	expect(t, "counts", []int{r.all()[0].minor, r.all()[1].minor}, "[4 0]")
-	if text := w.mail.To("a@example.org")[0].Text; !strings.Contains(text, "14 minor differences held back") {
+	if text := w.mail.To("a@example.org")[0].Text; !strings.Contains(text, "14 minor differences held back, among them:\n· docs: a menu was reworded") {
 		t.Errorf("the mail does not count them:\n%s", text)
 	}
 }
@@ -193,4 +196,30 @@ func TestLargeDigestIsSplitIntoPartsWithIDsOfTheirOwn(t *testing.T) {
 		ids[p.id] = true
 	}
 	expect(t, "several parts, each with an id", len(ids) > 2 && len(ids) == len(r.all()), true)
+}
+
+func TestFileNamesASiteThatIsAddedOnTheWeb(t *testing.T) {
+	t.Parallel()
+	r := newReceiver(t)
+	s := r.subscription("board")
+	s.Sites = []string{"Board"}
+	w := newWorld(t, s)
+	w.publish("docs", "other")
+	expect(t, "before there is such a site", []any{w.tick(), w.status("board").UnknownSites}, "[[] [Board]]")
+	w.sites["board"] = storetest.Value[int64](t, w.database, `INSERT INTO sites (name, url, source) VALUES ('board', 'board', 'web') RETURNING id`)
+	w.publish("board", "a")
+	w.tick()
+	expect(t, "after", []any{r.titles(), w.status("board").Sites, w.status("board").UnknownSites}, "[[[a]] [board] []]")
+}
+
+func TestFailingEndsWhenALaterDigestArrives(t *testing.T) {
+	t.Parallel()
+	r := newReceiver(t)
+	w := newWorld(t, r.subscription("hook"))
+	for _, status := range []int{http.StatusGone, http.StatusOK} {
+		r.respond(status)
+		w.publish("docs", "a")
+		w.tick()
+		expect(t, "failing, and digests kept", []any{w.status("hook").Failing, w.status("hook").Failed}, []any{status != http.StatusOK, 1})
+	}
 }

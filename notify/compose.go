@@ -13,7 +13,7 @@ import (
 	"whatsnew/store"
 )
 
-// errNothingLeft says that a digest's sites were forgotten, or are no longer public.
+// errNothingLeft says that a digest's sites were forgotten, or are no longer public, or its reader has left.
 var errNothingLeft = errors.New("the digest has nothing left to tell")
 
 // composer turns digests into mails and requests.
@@ -29,27 +29,24 @@ type message func(context.Context) error
 
 // compose returns the messages that carry a digest to its subscription's present destination.
 func (c *composer) compose(ctx context.Context, t *target, d store.Digest) ([]message, error) {
-	options := digest.Options{Minor: d.Minor, Zone: t.zone(), Asked: t.keywords.InEdit}
+	options := digest.Options{Minor: d.Minor, Mentions: d.Mentions, Zone: t.zone(), Asked: t.filter.asksFor}
 	var footer email.Footer
 	if t.BaseURL != "" {
 		key, err := c.links.signer(ctx)
 		if err != nil {
 			return nil, err
 		}
-		options.Link = func(first, last int64) string { return key.link(t.BaseURL, toChange, first, last) }
+		options.Link = func(first, last int64) string {
+			return key.link(t.BaseURL, changePurpose(t.filter.Public), first, last)
+		}
 		footer = key.footer(t.BaseURL, t.stored)
 	}
-	read := func() ([]store.Change, error) {
-		changes, err := c.store.ChangesByID(ctx, d.ChangeIDs)
-		changes = slices.DeleteFunc(changes, func(change store.Change) bool { return !t.wantsSite(change.SiteID) })
-		if err == nil && len(changes) == 0 {
-			err = errNothingLeft
-		}
-		return changes, err
+	if t.stored.Left {
+		return nil, errNothingLeft
 	}
 
 	if t.Email == "" {
-		changes, err := read()
+		changes, err := c.changes(ctx, t, d)
 		if err != nil {
 			return nil, err
 		}
@@ -58,13 +55,37 @@ func (c *composer) compose(ctx context.Context, t *target, d store.Digest) ([]me
 		})
 	}
 	letter, err := c.letters.get(func() (email.Letter, error) {
-		changes, err := read()
+		changes, err := c.changes(ctx, t, d)
 		if err != nil {
 			return email.Letter{}, err
 		}
 		return email.DigestLetter(ctx, digest.New(changes, options), c.store)
-	}, d.ChangeIDs, d.Minor, t.zone().String(), t.keywords, t.BaseURL, t.publicSites())
+	}, d.ChangeIDs, d.Valueless, d.Minor, d.Mentions, t.zone().String(), t.BaseURL, t.filter)
 	return t.mail(email.Message{Letter: letter, Footer: footer, ID: d.MessageID, Date: d.CreatedAt}), err
+}
+
+// changes returns what a digest tells if it is sent now, or errNothingLeft.
+func (c *composer) changes(ctx context.Context, t *target, d store.Digest) ([]store.Change, error) {
+	changes, err := c.store.ChangesByID(ctx, d.ChangeIDs)
+	if err != nil {
+		return nil, err
+	}
+	changes = slices.DeleteFunc(changes, func(change store.Change) bool { return !t.filter.allows(change) })
+	if len(d.Valueless) > 0 {
+		sites, err := c.store.Sites(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, site := range sites {
+			if slices.Contains(d.Valueless, site.ID) {
+				changes = append(changes, noValueNotice(site, d.CreatedAt))
+			}
+		}
+	}
+	if len(changes) == 0 {
+		return nil, errNothingLeft
+	}
+	return changes, nil
 }
 
 func (t *target) mail(m email.Message) []message {

@@ -42,9 +42,11 @@ type Delivery struct {
 }
 
 // Due returns the subscriptions for which Deliver has work at this time.
-func (n *Notifier) Due(ctx context.Context, now time.Time) ([]int64, error) {
-	r := n.active.Load()
-	return n.store.DueSubscriptions(ctx, store.DueQuery{IDs: r.ids, Web: r.servesWeb(), Now: now, MinGap: r.SMTP.MinGap})
+func (n *Notifier) Due(ctx context.Context, now time.Time) ([]store.DueSubscription, error) {
+	settings := n.active.Load()
+	q := settings.dueQuery(now)
+	q.MinGap = settings.SMTP.MinGap
+	return n.store.DueSubscriptions(ctx, q)
 }
 
 // Deliver sends a subscription's unsent digests in order, then assembles and sends what
@@ -65,19 +67,20 @@ func (n *Notifier) Deliver(ctx context.Context, id int64) ([]Delivery, error) {
 // DeliverAll sends each due digest and tries each unsent one again, whatever its
 // back-off and `min_gap`. It logs nothing.
 func (n *Notifier) DeliverAll(ctx context.Context) ([]Delivery, error) {
-	r := n.active.Load()
-	ids, err := n.store.DueSubscriptions(ctx, store.DueQuery{IDs: r.ids, Web: r.servesWeb(), Now: n.now(), Unsent: true})
+	q := n.active.Load().dueQuery(n.now())
+	q.Unsent = true
+	due, err := n.store.DueSubscriptions(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return n.DeliverNow(ctx, ids)
+	return n.DeliverNow(ctx, due)
 }
 
 // DeliverNow is DeliverAll for some subscriptions.
-func (n *Notifier) DeliverNow(ctx context.Context, ids []int64) ([]Delivery, error) {
-	deliveries := make([][]Delivery, len(ids))
-	err := inParallel(len(ids), func(i int) bool { return n.ByMail(ids[i]) }, func(i int) (err error) {
-		deliveries[i], err = n.deliver(ctx, ids[i], true)
+func (n *Notifier) DeliverNow(ctx context.Context, due []store.DueSubscription) ([]Delivery, error) {
+	deliveries := make([][]Delivery, len(due))
+	err := inParallel(len(due), func(i int) bool { return due[i].ByMail }, func(i int) (err error) {
+		deliveries[i], err = n.deliver(ctx, due[i].ID, true)
 		return err
 	})
 	return slices.Concat(deliveries...), err
@@ -184,7 +187,8 @@ func (n *Notifier) attempt(ctx context.Context, r *deliveryRun, d *store.Digest)
 	messages, err := n.composer.compose(ctx, r.target, *d)
 	if errors.Is(err, errNothingLeft) {
 		d.State = store.DigestSent
-		return n.store.DropDigest(ctx, d.ID)
+		_, err = n.store.DropDigest(ctx, d.ID)
+		return err
 	}
 	if d.MessagesSent >= len(messages) && err == nil {
 		d.MessagesSent = 0 // it was begun in another format

@@ -7,6 +7,7 @@ import (
 	"encoding/base32"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -19,15 +20,16 @@ import (
 // ErrBadLink says that a link was not made here, has expired, or leads to what is gone.
 var ErrBadLink = errors.New("this link is not valid, or no longer")
 
-// purpose is what a link lets its holder do, and the first segment of its path.
+// purpose is what a link lets its holder do. Its first word is the first segment of the link's path.
 type purpose string
 
 // Each link holds two numbers.
 const (
-	toChange      purpose = "change"      // the first and last change of a run on one page
-	toConfirm     purpose = "confirm"     // a signup and its recipient
-	toManage      purpose = "manage"      // a subscription and its recipient
-	toUnsubscribe purpose = "unsubscribe" // the same
+	toChange      purpose = "change"        // the first and last change of a run on one page, while they are public
+	toAnyChange   purpose = "change always" // the same, for someone whom the operator trusts
+	toConfirm     purpose = "confirm"       // a signup and its recipient
+	toManage      purpose = "manage"        // a subscription and its recipient
+	toUnsubscribe purpose = "unsubscribe"   // the same
 )
 
 const macSize = 16
@@ -64,7 +66,8 @@ func (s signer) token(p purpose, a, b int64) string {
 }
 
 func (s signer) link(baseURL string, p purpose, a, b int64) string {
-	return baseURL + "/" + string(p) + "/" + s.token(p, a, b)
+	segment, _, _ := strings.Cut(string(p), " ")
+	return baseURL + "/" + segment + "/" + s.token(p, a, b)
 }
 
 func (s signer) open(p purpose, token string) (a, b int64, err error) {
@@ -111,29 +114,46 @@ func recipientNumber(recipient string) int64 {
 	return number
 }
 
-// ChangeURL returns a link that lets its holder read one change, or "" without a base URL.
-func (l *Links) ChangeURL(ctx context.Context, id int64) (string, error) {
-	baseURL := l.registry.active.Load().BaseURL
-	if baseURL == "" {
-		return "", nil
+func changePurpose(public bool) purpose {
+	if public {
+		return toChange
 	}
+	return toAnyChange
+}
+
+// ChangeURL returns a link that lets its holder read one change. One for the public works only
+// for as long as the public may see the change.
+func (l *Links) ChangeURL(ctx context.Context, baseURL string, id int64, public bool) (string, error) {
 	key, err := l.signer(ctx)
 	if err != nil {
 		return "", err
 	}
-	return key.link(baseURL, toChange, id, id), nil
+	return key.link(baseURL, changePurpose(public), id, id), nil
 }
 
-// Change returns what a /change link opens. Where a digest merged several changes to
+// Change returns what a /change link opens now. Where a digest merged several changes to
 // a page, it is one change from the first version to the last.
 func (l *Links) Change(ctx context.Context, token string) (store.Change, error) {
-	first, last, err := l.open(ctx, toChange, token)
-	if err != nil {
-		return store.Change{}, err
+	first, last, err := l.open(ctx, toAnyChange, token)
+	trusted := err == nil
+	if !trusted {
+		if first, last, err = l.open(ctx, toChange, token); err != nil {
+			return store.Change{}, err
+		}
 	}
 	run, err := l.registry.store.RunOfChanges(ctx, first, last)
 	if err != nil {
 		return store.Change{}, err
+	}
+	// The public is never given a link to what was found in private. Links from before there were two kinds
+	// were given to everyone alike, and so keep working for private sites.
+	if !trusted && len(run) > 0 && run[len(run)-1].FoundInPublic {
+		public, err := l.registry.PublicSites(ctx)
+		if err != nil {
+			return store.Change{}, err
+		}
+		offered := slices.ContainsFunc(public, func(site store.PublicSite) bool { return site.ID == run[0].SiteID })
+		run = slices.DeleteFunc(run, func(change store.Change) bool { return !offered || !change.Public })
 	}
 	if len(run) == 0 {
 		return store.Change{}, ErrBadLink

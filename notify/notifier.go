@@ -66,3 +66,12 @@ func (n *Notifier) SendSample(ctx context.Context, subscriptions []Subscription)
 	})
 	return deliveries
 }
+
+// Test sends a made-up digest to a stored subscription. It can fail with store.ErrNotFound.
+func (n *Notifier) Test(ctx context.Context, id int64) (Delivery, error) {
+	t, err := n.target(ctx, id)
+	if err != nil {
+		return Delivery{}, err
+	}
+	return n.SendSample(ctx, []Subscription{t.Subscription})[0], nil
+}

@@ -101,8 +101,8 @@ func (m *mix) step() func() {
 	case 3, 4:
 		return func() {
 			due, _ := n.Due(ctx, m.time())
-			for _, id := range due {
-				_, _ = n.Deliver(ctx, id)
+			for _, subscription := range due {
+				_, _ = n.Deliver(ctx, subscription.ID)
 			}
 		}
 	case 5:

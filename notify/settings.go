@@ -16,6 +16,9 @@ type Settings struct {
 	BaseURL       string         // of the web pages, without a final slash; "" leaves links out
 	Zone          *time.Location
 	UserAgent     string // for webhooks
+
+	// FromJSON reads the keys of a subscription that was added on the pages or by the API.
+	FromJSON func(keys []byte) (Subscription, error)
 }
 
 // Subscription is a destination, the changes that it wants and when.

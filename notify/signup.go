@@ -20,7 +20,7 @@ const (
 	signupLife = 3 * 24 * time.Hour
 
 	// Within signupLife a mailbox gets at most so many requests that it leaves
-	// unconfirmed, and each only signupGap after the one before.
+	// unconfirmed, and the same one again only after signupGap.
 	signupsPerMailbox = 3
 	signupGap         = 10 * time.Minute
 
@@ -62,9 +62,14 @@ func webSchedules() map[string]webSchedule {
 	}
 }
 
-func (r *activeSettings) webSchedule(name string) schedule.Schedule {
-	parsed, _ := schedule.Parse(webSchedules()[name].cron, r.Zone) // "" gives the zero value
+func (a *activeSettings) webSchedule(name string) schedule.Schedule {
+	parsed, _ := schedule.Parse(webSchedules()[name].cron, a.Zone) // "" gives the zero value
 	return parsed
+}
+
+// firstTime returns when a subscription that starts now first gets a digest on that schedule.
+func (su *Signups) firstTime(schedule string) *time.Time {
+	return nextTime(su.registry.active.Load().webSchedule(schedule), su.registry.now())
 }
 
 // CanSubscribe reports whether the settings allow for subscribing on the web: it takes a mail server and a base URL.
@@ -115,7 +120,7 @@ func (su *Signups) Subscribe(ctx context.Context, address string, choices Choice
 	}
 	su.log.WarnContext(ctx, "confirmation mail not sent", "cause", causeOf(err))
 	if advice := (*failure.Error)(nil); errors.As(err, &advice) && advice.Permanent {
-		return nil // saying so would tell which addresses exist
+		return InputError("The mail server refused that address. Check how it is spelt.") // it still counts towards the limits
 	}
 	return errors.Join(ErrBusy, su.store.DeleteSignup(ctx, id))
 }
@@ -143,7 +148,8 @@ func admit(signup store.Signup, unconfirmed []store.Signup) (bool, error) {
 			lastHour++
 		}
 		if other.Mailbox == signup.Mailbox {
-			same, recent = same+1, recent || age < signupGap
+			same++
+			recent = recent || age < signupGap && isRepeat(signup, other)
 		}
 	}
 	if lastHour >= signupsPerHour {
@@ -152,12 +158,18 @@ func admit(signup store.Signup, unconfirmed []store.Signup) (bool, error) {
 	return same < signupsPerMailbox && !recent, nil
 }
 
+// isRepeat reports whether two signups ask for the same. One that differs is a correction.
+func isRepeat(a, b store.Signup) bool {
+	return strings.EqualFold(a.Address, b.Address) && a.Schedule == b.Schedule &&
+		slices.Equal(slices.Sorted(slices.Values(a.SiteIDs)), slices.Sorted(slices.Values(b.SiteIDs)))
+}
+
 // check returns the names of the chosen sites, or an InputError.
 func (su *Signups) check(ctx context.Context, choices Choices) ([]string, error) {
 	if _, known := webSchedules()[choices.Schedule]; !known {
 		return nil, InputError("Choose how often to get mail: immediate, daily or weekly.")
 	}
-	public, err := su.store.PublicSites(ctx)
+	public, err := su.registry.PublicSites(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -185,8 +197,8 @@ func (su *Signups) Signup(ctx context.Context, token string) (Subscriber, error)
 	return Subscriber{Address: signup.Address, Choices: Choices{signup.SiteIDs, signup.Schedule}}, nil
 }
 
-// Confirm starts the subscription that a /confirm link asks for. If the address has one,
-// the sites are added to it. Confirming again changes nothing.
+// Confirm starts the subscription that a /confirm link asks for. What else the address
+// subscribes to stays as it is. Confirming again changes nothing.
 func (su *Signups) Confirm(ctx context.Context, token string) (Subscriber, error) {
 	signup, err := su.signup(ctx, token)
 	if err != nil {
@@ -194,11 +206,10 @@ func (su *Signups) Confirm(ctx context.Context, token string) (Subscriber, error
 	}
 	id, recipient := signup.SubscriptionID, recipientOf(signup.Address)
 	if id == 0 {
-		now := su.registry.now()
 		id, err = su.store.ConfirmSignup(ctx, signup.ID, store.Subscription{
-			Name: email.Identity(signup.Address), Recipient: recipient, SiteIDs: signup.SiteIDs,
-			Schedule: signup.Schedule, NextAt: nextTime(su.registry.active.Load().webSchedule(signup.Schedule), now),
-		}, now)
+			Source: store.FromWeb, Name: email.Identity(signup.Address), Recipient: recipient, SiteIDs: signup.SiteIDs,
+			Schedule: signup.Schedule, NextAt: su.firstTime(signup.Schedule),
+		}, su.registry.now())
 		if err != nil {
 			return Subscriber{}, err
 		}
@@ -206,6 +217,7 @@ func (su *Signups) Confirm(ctx context.Context, token string) (Subscriber, error
 	return su.subscriber(ctx, id, recipient)
 }
 
+// signup returns the signup of a /confirm link, with those of its sites that are public now.
 func (su *Signups) signup(ctx context.Context, token string) (store.Signup, error) {
 	id, recipient, err := su.links.open(ctx, toConfirm, token)
 	if err != nil {
@@ -215,6 +227,16 @@ func (su *Signups) signup(ctx context.Context, token string) (store.Signup, erro
 	if errors.Is(err, store.ErrNotFound) ||
 		err == nil && (recipientOf(signup.Address) != recipientText(recipient) || su.registry.now().Sub(signup.CreatedAt) > signupLife) {
 		err = ErrBadLink
+	}
+	if err != nil || signup.SubscriptionID != 0 {
+		return signup, err
+	}
+	public, err := su.registry.PublicSites(ctx)
+	signup.SiteIDs = slices.DeleteFunc(signup.SiteIDs, func(id int64) bool {
+		return !slices.ContainsFunc(public, func(site store.PublicSite) bool { return site.ID == id })
+	})
+	if err == nil && len(signup.SiteIDs) == 0 {
+		err = InputError("What you asked for is no longer open to subscribers, so nothing will be sent.")
 	}
 	return signup, err
 }

@@ -90,14 +90,106 @@ func TestSubscribeConfirmChooseAndLeave(t *testing.T) {
 	expect(t, "rows with the address", storetest.Value[int](t, w.database, `SELECT (SELECT count(*) FROM subscriptions) + (SELECT count(*) FROM signups)`), 0)
 }
 
-func TestSecondSignupLooksLikeTheFirstAndAddsItsSites(t *testing.T) {
+func TestEachSiteKeepsTheScheduleThatWasAskedFor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.setPublic("docs", true)
 	w.setPublic("blog", true)
 	w.join("weekly", "docs")
-	expect(t, "choices", w.join("daily", "blog").Choices, w.choices("daily", "docs", "blog"))
+	second := w.join("immediate", "blog")
+	expect(t, "choices", []any{second.Choices, second.Others[0].Choices}, []any{w.choices("immediate", "blog"), w.choices("weekly", "docs")})
 	expect(t, "subjects", w.subjects(reader), "[Confirm your subscription to docs Confirm your subscription to blog]")
+	w.publish("docs", "a")
+	w.publish("blog", "b")
+	w.tick()
+	expect(t, "digests", w.subjects(reader)[2:], "[blog: “b” changed]")
+
+	third := w.join("immediate", "docs")
+	expect(t, "after asking for docs at once", []any{third.Choices, third.Others}, []any{w.choices("immediate", "docs", "blog"), "[]"})
+	w.tick()
+	expect(t, "what was waiting", w.subjects(reader)[4:], "[docs: “a” changed]")
+}
+
+func TestOldLinkStopsALaterSubscription(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t), t.Context()
+	w.setPublic("docs", true)
+	w.setPublic("blog", true)
+	w.join("immediate", "docs")
+	w.publish("docs", "a")
+	w.tick()
+	leave := w.token(toUnsubscribe)
+	_, err := w.Signups.Unsubscribe(ctx, leave)
+	w.must(err)
+	w.join("immediate", "docs")
+	w.join("daily", "blog")
+	s, err := w.Signups.Subscriber(ctx, leave)
+	expect(t, "the old link's page", []any{s.Active, err}, "[true <nil>]")
+	s, err = w.Signups.Unsubscribe(ctx, leave)
+	expect(t, "after it", []any{s.Active, s.Others, err}, "[false [] <nil>]")
+	expect(t, "subscriptions", storetest.Value[int](t, w.database, `SELECT count(*) FROM subscriptions`), 0)
+}
+
+func TestAddressInTheFileAndOnTheWebGetsEachChangeOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, Subscription{Email: reader, Keywords: []string{"shared"}})
+	w.setPublic("docs", true)
+	w.join("immediate", "docs")
+	for round := range 5 {
+		before := len(w.mail.To(reader))
+		w.publish("docs", "shared", "webonly")
+		w.publish("blog", "shared-fileonly")
+		w.check()
+		var all string
+		for _, m := range w.mail.To(reader)[before:] {
+			all += m.Text
+		}
+		for _, page := range []string{"shared", "webonly", "shared-fileonly"} {
+			expect(t, fmt.Sprint(page, " in round ", round), strings.Count(all, "https://example.org/"+page+"\n"), 1)
+		}
+	}
+	s, err := w.Signups.Unsubscribe(t.Context(), w.token(toUnsubscribe))
+	expect(t, "after leaving one, the other is shown", []any{s.Active, len(s.Others), err}, "[false 1 <nil>]")
+}
+
+func TestCorrectedSignupIsMailed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.setPublic("docs", true)
+	for _, schedule := range []string{"daily", "daily", "weekly"} {
+		w.must(w.Signups.Subscribe(t.Context(), reader, w.choices(schedule, "docs")))
+	}
+	expect(t, "mails", len(w.mail.To(reader)), 2)
+
+	w.setPublic("docs", false)
+	_, err := w.Signups.Confirm(t.Context(), w.token(toConfirm))
+	if _, refused := errors.AsType[InputError](err); !refused || storetest.Value[int](t, w.database, `SELECT count(*) FROM subscriptions`) > 0 {
+		t.Errorf("confirming for a site that is private now: %v", err)
+	}
+}
+
+func TestResendRefusesWhatWouldNotOrShouldNotArrive(t *testing.T) {
+	t.Parallel()
+	w, ctx := newWorld(t, Subscription{Email: reader}), t.Context()
+	w.publish("docs", "a")
+	w.tick()
+	w.publish("blog", "b")
+	w.tick()
+	refused := func(want string, err error) {
+		t.Helper()
+		if _, is := errors.AsType[NotResentError](err); !is || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+	refused("sent meanwhile", w.Retry(ctx, 1))
+	w.must(w.store.Forget(ctx, w.sites["docs"]))
+	refused("nothing is left", w.Resend(ctx, 1))
+	_, err := w.Signups.Unsubscribe(ctx, w.token(toUnsubscribe))
+	w.must(err)
+	refused("unsubscribed", w.Resend(ctx, 2))
+	w.restart()
+	refused("not in this daemon's configuration", w.Resend(ctx, 2))
+	expect(t, "mails", []any{w.check(), len(w.mail.To(reader))}, "[[] 2]")
 }
 
 func TestSiteThatStopsBeingPublicStopsReachingTheWeb(t *testing.T) {
@@ -159,11 +251,11 @@ func TestSignupsCannotFloodAMailbox(t *testing.T) {
 		w.wait(pause)
 		totals = append(totals, ask())
 	}
-	expect(t, "mails", totals, "[1 1 2 3 3 3]")
+	expect(t, "mails", totals, "[3 3 3 3 3 3]")
 	w.wait(25 * time.Hour)
 	_, err := w.Signups.Confirm(t.Context(), w.token(toConfirm))
 	expect(t, "an expired link", err, ErrBadLink)
-	expect(t, "mails after three days", ask(), 4)
+	expect(t, "mails after three days", ask(), 6)
 
 	storetest.Exec(t, w.database, `INSERT INTO signups (address, mailbox, site_ids, schedule, created_at)
 		SELECT n::text, n::text, '{}', 'daily', $1 FROM generate_series(1, 200) n`, w.time())
@@ -175,7 +267,8 @@ func TestSignupWhenTheMailServerRefuses(t *testing.T) {
 	w := newWorld(t)
 	w.setPublic("docs", true)
 	w.mail.Answer(func(_, address string) int { return map[string]int{reader: 451, "nobody@example.org": 550}[address] })
-	expect(t, "an unknown address", w.Signups.Subscribe(t.Context(), "nobody@example.org", w.choices("daily", "docs")), nil)
+	expect(t, "an unknown address", w.Signups.Subscribe(t.Context(), "nobody@example.org", w.choices("daily", "docs")),
+		"The mail server refused that address. Check how it is spelt.")
 	expect(t, "a passing fault", w.Signups.Subscribe(t.Context(), reader, w.choices("daily", "docs")), ErrBusy)
 	w.mail.Answer(nil)
 	expect(t, "the next try", w.join("daily", "docs").Active, true)
@@ -190,7 +283,7 @@ func TestAddressInTheFileCanLeave(t *testing.T) {
 	leave := w.token(toUnsubscribe)
 	w.publish("docs", "owed")
 	s, err := w.Signups.Unsubscribe(ctx, leave)
-	expect(t, "left", []any{s.Address, s.Active, s.FromFile, err}, "[reader@example.org false true <nil>]")
+	expect(t, "left", []any{s.Address, s.Active, s.Enrolled, err}, "[reader@example.org false true <nil>]")
 	w.restart(team)
 	w.publish("docs", "missed")
 	expect(t, "after a restart", []any{w.tick(), w.status("team").Left}, "[[] true]")
@@ -223,7 +316,7 @@ func TestChangeLinkOpensOnePageFromFirstVersionToLast(t *testing.T) {
 	change, err := w.Change(t.Context(), w.token(toChange))
 	expect(t, "change", []any{change.FromVersion, change.ToVersion, change.Edits, err}, []any{1, 4, []store.Edit{{Old: "Fee 0", New: "Fee 3"}}, nil})
 
-	link, err := w.ChangeURL(t.Context(), 3)
+	link, err := w.ChangeURL(t.Context(), w.settings.BaseURL, 3, false)
 	w.must(err)
 	token := strings.TrimPrefix(link, "https://news.example.org/change/")
 	change, err = w.Change(t.Context(), token)

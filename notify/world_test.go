@@ -120,8 +120,8 @@ func (w *world) tick() (deliveries []Delivery) {
 	w.t.Helper()
 	due, err := w.Due(w.t.Context(), w.time())
 	w.must(err)
-	for _, id := range due {
-		done, err := w.Deliver(w.t.Context(), id)
+	for _, subscription := range due {
+		done, err := w.Deliver(w.t.Context(), subscription.ID)
 		w.must(err)
 		deliveries = append(deliveries, done...)
 	}

@@ -53,8 +53,13 @@ type Change struct {
 	Pages       int      // sitewide, failing, recovered: how many pages
 	URLs        []string // the first 100 of them
 
+	// Public says that the public may see it, as things stood when it was read: its site was public
+	// when it was found and still is, its page does not say noindex, and it tells of no failure.
+	Public        bool
+	FoundInPublic bool // its site was public when it was found
+
 	// WholeText is the whole difference, or a new page's whole text, when Edits is
-	// truncated. It is written with the change and read only where keywords need it.
+	// truncated. It is written with the change and read only where a filter needs it.
 	WholeText string
 }
 
@@ -98,12 +103,17 @@ func (c Change) MarshalJSON() ([]byte, error) {
 
 // selectChanges reads what scanChange takes, from changes c joined to sites s.
 const selectChanges = `SELECT c.id, c.kind, c.site_id, s.name, c.page_id, c.from_version, c.to_version, c.url, c.title,
-	c.detected_at, c.edits, c.truncated, c.from_url, c.reason, c.pages, c.urls, c.value, c.more_edits, c.noindex
+	c.detected_at, c.edits, c.truncated, c.from_url, c.reason, c.pages, c.urls, c.value, c.more_edits, c.noindex,
+	coalesce((SELECT public FROM settlements WHERE id = c.settlement_id), false),
+	s.public AND NOT coalesce((SELECT noindex FROM pages WHERE id = c.page_id), false)
 	FROM changes c JOIN sites s ON s.id = c.site_id `
 
 func scanChange(row pgx.CollectableRow) (c Change, err error) {
 	err = row.Scan(&c.ID, &c.Kind, &c.SiteID, &c.Site, &c.PageID, &c.FromVersion, &c.ToVersion, &c.URL, &c.Title,
-		&c.DetectedAt, &c.Edits, &c.Truncated, &c.FromURL, &c.Reason, &c.Pages, &c.URLs, &c.Value, &c.MoreEdits, &c.NoIndex)
+		&c.DetectedAt, &c.Edits, &c.Truncated, &c.FromURL, &c.Reason, &c.Pages, &c.URLs, &c.Value, &c.MoreEdits, &c.NoIndex,
+		&c.FoundInPublic, &c.Public)
+	// The reasons of health news can name what is not public, and the public cannot act on them.
+	c.Public = c.Public && c.FoundInPublic && !c.NoIndex && (!c.Kind.IsHealth() || len(c.Edits) > 0)
 	return c, err
 }
 

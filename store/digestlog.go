@@ -22,6 +22,12 @@ type DeliveryStatus struct {
 	Cause         string     `json:"cause"`           // why its first pending digest, or else its last failed one, was not sent
 	NextAttemptAt *time.Time `json:"next_attempt_at"` // of its first pending digest
 	LastSentAt    *time.Time `json:"last_sent_at"`
+	Failing       bool       `json:"failing"` // no digest has arrived since one could not be sent
+
+	AllSites     bool     `json:"all_sites"`
+	Sites        []string `json:"sites"`         // unless it has all
+	UnknownSites []string `json:"unknown_sites"` // what its `sites` names and no site is called
+	Keys         []byte   `json:"-"`             // as in Subscription
 }
 
 // DeliveryStatus returns the status of every stored subscription, oldest first.
@@ -29,7 +35,11 @@ func (s *Store) DeliveryStatus(ctx context.Context) ([]DeliveryStatus, error) {
 	return all(ctx, s, pgx.RowToStructByPos[DeliveryStatus], `SELECT s.id, source, name, left_by IS NOT DISTINCT FROM recipient, schedule, next_at,
 			coalesce(waiting, 0), coalesce(pending, 0), coalesce(failed, 0),
 			coalesce(nullif(pending_cause, ''), failed_cause, ''), next_attempt_at,
-			(SELECT attempted_at FROM digests WHERE subscription_id = s.id AND state = 'sent' ORDER BY id DESC LIMIT 1)
+			(SELECT attempted_at FROM digests WHERE subscription_id = s.id AND state = 'sent' ORDER BY id DESC LIMIT 1),
+			s.id IN (`+failingSubscriptions+`), web_sites,
+			ARRAY(SELECT name FROM sites site WHERE NOT s.web_sites AND site.id = ANY (s.site_ids) AND `+wantsSite+`
+				UNION SELECT name FROM sites site WHERE s.site_names <> '{}' AND `+wantsSite+` ORDER BY 1),
+			`+unknownSites+`, keys
 		FROM subscriptions s
 		LEFT JOIN (
 			SELECT subscription_id AS id, sum(changes) AS waiting
@@ -67,8 +77,11 @@ func (s *Store) DeliveryLog(ctx context.Context, q LogQuery) ([]LoggedDigest, er
 		ORDER BY d.id DESC LIMIT $4`, pgx.QueryExecModeDescribeExec, q.SubscriptionID, q.Unsent, q.Before, q.Limit)
 }
 
+const failingSubscriptions = `SELECT DISTINCT subscription_id FROM digests d WHERE state <> 'sent' AND cause <> ''
+	AND NOT EXISTS (SELECT FROM digests WHERE subscription_id = d.subscription_id AND state = 'sent'
+		AND (id > d.id OR attempted_at > d.attempted_at))`
+
 // FailingSubscriptions returns those that have had no digest since one could not be sent.
 func (s *Store) FailingSubscriptions(ctx context.Context) ([]int64, error) {
-	return all(ctx, s, pgx.RowTo[int64], `SELECT DISTINCT subscription_id FROM digests d WHERE state <> 'sent' AND cause <> ''
-		AND NOT EXISTS (SELECT FROM digests WHERE subscription_id = d.subscription_id AND id > d.id AND state = 'sent')`)
+	return all(ctx, s, pgx.RowTo[int64], failingSubscriptions)
 }

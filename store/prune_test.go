@@ -57,7 +57,8 @@ func TestPruneWaitsForDelivery(t *testing.T) {
 	t.Parallel()
 	h, ctx := newArchive(t).addSite(), t.Context()
 	subscriptions := []store.Subscription{{Name: "team", SiteIDs: []int64{h.id}}}
-	must(t, h.SaveSubscriptions(ctx, subscriptions, []int64{h.id}, day(1)))
+	_, err := h.SaveSubscriptions(ctx, subscriptions, []int64{h.id}, day(1))
+	must(t, err)
 	h.add("bcmm")
 	expect := func(when, want string) {
 		t.Helper()

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,7 +27,7 @@ func (s *Store) AddSignup(ctx context.Context, signup Signup, expired time.Time,
 			return err
 		}
 		rows, _ := tx.Query(ctx, `WITH deleted AS (DELETE FROM signups WHERE created_at < $1)
-			SELECT mailbox, created_at FROM signups WHERE subscription_id IS NULL AND created_at >= $1`, expired)
+			SELECT address, mailbox, site_ids, schedule, created_at FROM signups WHERE subscription_id IS NULL AND created_at >= $1`, expired)
 		unconfirmed, err := pgx.CollectRows(rows, pgx.RowToStructByNameLax[Signup])
 		if err != nil || !admit(unconfirmed) {
 			return err
@@ -37,10 +38,10 @@ func (s *Store) AddSignup(ctx context.Context, signup Signup, expired time.Time,
 	return id, err
 }
 
-// Signup returns a signup with those of its sites that are public now, or ErrNotFound.
+// Signup returns a signup, or ErrNotFound.
 func (s *Store) Signup(ctx context.Context, id int64) (Signup, error) {
-	return one(ctx, s, pgx.RowToStructByPos[Signup], `SELECT id, address, mailbox, `+publicOf("u.site_ids")+`, schedule, created_at,
-		coalesce(subscription_id, 0) FROM signups u WHERE id = $1`, id)
+	return one(ctx, s, pgx.RowToStructByPos[Signup], `SELECT id, address, mailbox, site_ids, schedule, created_at,
+		coalesce(subscription_id, 0) FROM signups WHERE id = $1`, id)
 }
 
 // DeleteSignup deletes a signup whose mail could not be sent.
@@ -49,11 +50,26 @@ func (s *Store) DeleteSignup(ctx context.Context, id int64) error {
 	return err
 }
 
-// ConfirmSignup stores the subscription that a signup asked for and returns its id.
-// If the address has one already, the sites are added to it.
+// ConfirmSignup stores the subscription that a signup asked for and returns its id. If the address
+// has one with that schedule, the sites are added to it. Its other sites keep their schedules.
 func (s *Store) ConfirmSignup(ctx context.Context, signupID int64, sub Subscription, now time.Time) (int64, error) {
-	return one(ctx, s, pgx.RowTo[int64], `WITH
-		saved AS (`+insertSubscription+`site_ids = ARRAY(SELECT unnest(s.site_ids) UNION SELECT unnest($4) ORDER BY 1) RETURNING id),
-		confirmed AS (UPDATE signups SET subscription_id = saved.id FROM saved WHERE signups.id = $9)
-		SELECT id FROM saved`, FromWeb, sub.Name, sub.Recipient, sub.SiteIDs, false, sub.Schedule, sub.NextAt, now, signupID)
+	err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockSignups); err != nil {
+			return err
+		}
+		err := tx.QueryRow(ctx, `UPDATE subscriptions SET site_ids = ARRAY(SELECT unnest(site_ids) UNION SELECT unnest($3::bigint[]))
+			WHERE id = (SELECT min(id) FROM subscriptions WHERE source = 'web' AND recipient = $1 AND schedule = $2)
+			RETURNING id`, sub.Recipient, sub.Schedule, sub.SiteIDs).Scan(&sub.ID)
+		if errors.Is(err, pgx.ErrNoRows) {
+			err = tx.QueryRow(ctx, insertSubscription+`RETURNING id`, sub.values(now)...).Scan(&sub.ID)
+		}
+		if err != nil {
+			return err
+		}
+		var batch pgx.Batch
+		batch.Queue(`UPDATE signups SET subscription_id = $2 WHERE id = $1`, signupID, sub.ID)
+		queueTakingSites(&batch, sub)
+		return tx.SendBatch(ctx, &batch).Close()
+	})
+	return sub.ID, err
 }

@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/config"
 	"whatsnew/monitor/text"
 	"whatsnew/notify"
+	"whatsnew/store"
 )
 
 type resendCommand struct {
@@ -76,13 +78,13 @@ func (a *app) resend(notifier *notify.Notifier, statuses []notify.Status) error 
 		a.say("No digest is waiting to be sent.")
 		return nil
 	}
-	ids, err := notifier.ResendUnsent(a.ctx, ids...)
+	queued, err := notifier.ResendUnsent(a.ctx, ids...)
 	if err != nil {
 		return err
 	}
-	deliveries, err := notifier.DeliverNow(a.ctx, ids)
-	if len(deliveries) == 0 && len(ids) > 0 && err == nil {
-		a.say("Queued the digests of %s for the daemon.", text.Count(len(ids), "subscription"))
+	deliveries, err := notifier.DeliverNow(a.ctx, queued)
+	if len(deliveries) == 0 && len(queued) > 0 && err == nil {
+		err = a.sayWhyNoneWasTried(notifier, ids)
 	}
 	for _, delivery := range deliveries {
 		if delivery.Err == nil {
@@ -91,6 +93,18 @@ func (a *app) resend(notifier *notify.Notifier, statuses []notify.Status) error 
 		err = errors.Join(err, notSent(delivery))
 	}
 	return errors.Join(err, absent)
+}
+
+func (a *app) sayWhyNoneWasTried(notifier *notify.Notifier, ids []int64) error {
+	statuses, err := notifier.Status(a.ctx)
+	switch {
+	case err != nil:
+	case slices.ContainsFunc(statuses, func(s notify.Status) bool { return s.Pending > 0 && slices.Contains(ids, s.ID) }):
+		a.say("Queued the digests for the daemon.")
+	default:
+		a.say("Nothing was left to send: the changes have been deleted, are no longer public, or have just gone out.")
+	}
+	return err
 }
 
 // notSent returns the error of a delivery as a command reports it, or nil.
@@ -104,7 +118,7 @@ func notSent(delivery notify.Delivery) error {
 func (a *app) discard(statuses []notify.Status) error {
 	for _, s := range statuses {
 		drop, what := a.store.DropUnsent, text.Count(s.Pending+s.Failed, "unsent digest")+" of "+s.Name
-		if s.Absent {
+		if s.Absent && s.Source == store.FromFile {
 			drop, what = a.store.DeleteSubscription, "the subscription "+s.Name
 		}
 		if err := drop(a.ctx, s.ID); err != nil {

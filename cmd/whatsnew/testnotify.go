@@ -15,7 +15,7 @@ type testNotifyCommand struct {
 }
 
 func (*testNotifyCommand) Help() string {
-	return `Each gets one made-up digest now, whatever its schedule and filters. Nothing is stored or retried, and people who subscribed on the web get nothing.
+	return `Each gets one made-up digest now, whatever its schedule and filters. Nothing is stored or retried, and subscriptions that were made on the web get nothing; the Subscriptions page tests those.
 
 Examples:
 

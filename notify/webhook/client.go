@@ -36,20 +36,31 @@ type Message struct {
 
 // Client posts messages. It is safe for concurrent use.
 type Client struct {
-	http http.Client
+	byGuard map[Guard]*http.Client
 }
 
 // NewClient returns a client that never follows a redirect.
 func NewClient() *Client {
-	return &Client{http.Client{
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: 30 * time.Second},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Timeout:       timeout,
+	base := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: 30 * time.Second}
+	client := func(transport http.RoundTripper) *http.Client {
+		return &http.Client{
+			Transport: transport, Timeout: timeout,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		}
+	}
+	return &Client{map[Guard]*http.Client{
+		Unguarded:  client(base),
+		PublicOnly: client(fetch.NewGuardedTransport(base, false)),
+		PrivateToo: client(fetch.NewGuardedTransport(base, true)),
 	}}
 }
 
 // Close ends the idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() {
+	for _, client := range c.byGuard {
+		client.CloseIdleConnections()
+	}
+}
 
 // Post sends a message under an id that stays the same on a retry. Only a 2xx answer
 // counts. An error holds nothing of the address but its host, and no other secret.
@@ -58,8 +69,10 @@ func (c *Client) Post(ctx context.Context, to Settings, userAgent, id string, m 
 	if err != nil {
 		return withoutAddress(err)
 	}
-	response, err := c.http.Do(request)
-	if err != nil {
+	response, err := c.byGuard[to.Guard].Do(request)
+	if fetch.RefusedAsPrivate(err) {
+		return errors.New("its host has a private address now, and had none when it was entered; if that is right, enter the webhook again")
+	} else if err != nil {
 		return errors.New(to.mask(withoutAddress(err).Error()))
 	}
 	defer response.Body.Close()

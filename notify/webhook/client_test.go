@@ -93,3 +93,13 @@ func TestErrorsHoldNoSecretThatTheReceiverEchoes(t *testing.T) {
 		}
 	}
 }
+
+func TestWebhookThatWasPublicCannotTurnInward(t *testing.T) {
+	for guard, reaches := range map[Guard]bool{Unguarded: true, PrivateToo: true, PublicOnly: false} {
+		reached := false
+		err := post(t, Settings{Guard: guard}, "/", func(http.ResponseWriter, *http.Request) { reached = true })
+		if reached != reaches || !reaches && !strings.Contains(fmt.Sprint(err), "private address") {
+			t.Errorf("guard %d: reached loopback: %v, %v", guard, reached, err)
+		}
+	}
+}

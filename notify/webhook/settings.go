@@ -36,7 +36,19 @@ type Settings struct {
 	Format   Format             // "" is JSON
 	Template *template.Template // from ParseTemplate; replaces Format
 	Headers  map[string]secret.Text
+	Guard    Guard
 }
+
+// Guard says which addresses a webhook may have.
+type Guard int
+
+// A webhook in the file is trusted. One from the web never reaches a link-local address, and
+// a private one only if it was private when it was entered.
+const (
+	Unguarded Guard = iota
+	PublicOnly
+	PrivateToo
+)
 
 // Label names the webhook by its host and a hash, as the rest of its address is often a secret.
 func (s Settings) Label() string {

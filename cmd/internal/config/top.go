@@ -50,6 +50,7 @@ func (r *reader) config(root *yaml.Node, version string) *Config {
 	smtp := s.get("smtp")
 	cfg.Notify.SMTP = readSMTP(smtp)
 	cfg.Notify.Subscriptions = readSubscriptions(s.get("subscriptions"), cfg.Sites, smtp.given())
+	cfg.Notify.FromJSON = cfg.SubscriptionFromJSON
 	cfg.Notify.BaseURL, cfg.Notify.Zone, cfg.Notify.UserAgent = cfg.Web.BaseURL, cfg.Zone, cfg.defaults.Fetch.UserAgent
 
 	s.refuse(`this is a site's key; indent it under "sites:", or under "defaults:" for all of them`,

@@ -114,8 +114,8 @@ func (s *scheduler) poll(ctx context.Context, now time.Time) error {
 	for host := range *s.due.Load() {
 		wanted = append(wanted, jobArgs{Host: host})
 	}
-	for _, id := range subscriptions {
-		wanted = append(wanted, jobArgs{Subscription: id, ByMail: s.notifier.ByMail(id)})
+	for _, subscription := range subscriptions {
+		wanted = append(wanted, jobArgs{Subscription: subscription.ID, ByMail: subscription.ByMail})
 	}
 	return s.jobs.ensure(ctx, wanted, s.connectedAt)
 }

@@ -1,14 +1,13 @@
 package service
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 
+	"whatsnew/cmd/internal/catalog"
 	"whatsnew/notify"
 	"whatsnew/store"
 )
@@ -16,75 +15,11 @@ import (
 // Deliveries reads and edits subscriptions and their digests.
 type Deliveries struct {
 	store    *store.Store
+	catalog  *catalog.Catalog
 	notifier *notify.Notifier
 }
 
-func newDeliveries(p Parts) *Deliveries { return &Deliveries{p.Store, p.Notifier} }
-
-// Subscription is a subscription with how its deliveries stand.
-type Subscription struct {
-	ID          int64        `json:"id"`
-	Name        string       `json:"name"`
-	Source      store.Source `json:"source"`
-	Destination string       `json:"destination"` // a webhook's is masked
-	Schedule    string       `json:"schedule"`
-	State       string       `json:"state"`
-	Waiting     int          `json:"waiting"` // changes that are in no digest yet
-	Pending     int          `json:"pending"` // digests
-	Failed      int          `json:"failed"`
-	Cause       string       `json:"cause,omitempty"`
-	NextAt      *time.Time   `json:"next_at"`
-	LastSentAt  *time.Time   `json:"last_sent_at"`
-}
-
-// Removable reports whether the subscription was made on the web.
-func (s Subscription) Removable() bool { return s.Source == store.FromWeb }
-
-func subscription(s notify.Status) Subscription {
-	state := "active"
-	switch {
-	case s.Left:
-		state = "unsubscribed"
-	case s.Absent:
-		state = "absent"
-	case s.Failed > 0 || s.Cause != "":
-		state = "failing"
-	}
-	return Subscription{s.ID, s.Name, s.Source, s.Destination, s.Schedule, state, s.Waiting, s.Pending, s.Failed, s.Cause, s.NextAt, s.LastSentAt}
-}
-
-// Subscriptions lists subscriptions, oldest first; q keeps those with it in their name or destination.
-func (ds *Deliveries) Subscriptions(ctx context.Context, query url.Values) (List[Subscription], error) {
-	p := params{Values: query}
-	limit, after, wanted := p.limit(), p.cursor(), strings.ToLower(p.text("q"))
-	if p.err != nil {
-		return List[Subscription]{}, p.err
-	}
-	all, err := ds.notifier.Status(ctx)
-	all = slices.DeleteFunc(all, func(s notify.Status) bool {
-		return s.ID <= after || !strings.Contains(strings.ToLower(s.Name+" "+s.Destination), wanted)
-	})
-	slices.SortFunc(all, func(a, b notify.Status) int { return cmp.Compare(a.ID, b.ID) })
-	return convert(cut(all, limit, func(s notify.Status) string { return decimal(s.ID) }), subscription), err
-}
-
-// RemovableSubscription returns a subscription that was made on the web.
-func (ds *Deliveries) RemovableSubscription(ctx context.Context, id int64) (store.Subscription, error) {
-	sub, err := ds.store.Subscription(ctx, id)
-	if err == nil && sub.Source != store.FromWeb {
-		err = Refuse(http.StatusConflict, "this subscription is from the configuration file; take it out there and reload")
-	}
-	return sub, named(err, "such subscription")
-}
-
-// RemoveSubscription ends a subscription that was made on the web.
-func (ds *Deliveries) RemoveSubscription(ctx context.Context, id int64) error {
-	sub, err := ds.RemovableSubscription(ctx, id)
-	if err != nil {
-		return err
-	}
-	return ds.store.Unsubscribe(ctx, sub.ID, sub.Recipient)
-}
+func newDeliveries(p Parts) *Deliveries { return &Deliveries{p.Store, p.Catalog, p.Notifier} }
 
 // Digest is a line of the delivery log.
 type Digest struct {
@@ -103,8 +38,11 @@ type Digest struct {
 	Cause          string            `json:"cause,omitempty"`
 }
 
-func digest(d store.LoggedDigest) Digest {
-	shown := Digest{d.ID, d.MessageID, d.SubscriptionID, d.Subscription, d.CreatedAt, d.Changes, d.Part, d.Parts, d.State, d.Attempts, d.AttemptedAt, nil, d.Cause}
+func describeDigest(d store.LoggedDigest) Digest {
+	shown := Digest{
+		ID: d.ID, MessageID: d.MessageID, SubscriptionID: d.SubscriptionID, Subscription: d.Subscription, CreatedAt: d.CreatedAt,
+		Changes: d.Changes, Part: d.Part, Parts: d.Parts, State: d.State, Attempts: d.Attempts, AttemptedAt: d.AttemptedAt, Cause: d.Cause,
+	}
 	if d.State == store.DigestPending {
 		shown.NextAttemptAt = &d.NextAttemptAt
 	}
@@ -122,10 +60,55 @@ func (ds *Deliveries) Digests(ctx context.Context, query url.Values) (List[Diges
 		return List[Digest]{}, p.err
 	}
 	log, err := ds.store.DeliveryLog(ctx, q)
-	return convert(cut(log, limit, func(d store.LoggedDigest) string { return decimal(d.ID) }), digest), err
+	return convert(cut(log, limit, func(d store.LoggedDigest) string { return decimal(d.ID) }), describeDigest), err
 }
 
-// Resend queues a digest to be sent again.
+// Resend queues a digest to be sent again, even if it has been sent.
 func (ds *Deliveries) Resend(ctx context.Context, id int64) error {
-	return named(ds.notifier.Resend(ctx, id), "such digest")
+	return explainResend(ds.notifier.Resend(ctx, id))
+}
+
+// Retry queues a digest that has not been sent.
+func (ds *Deliveries) Retry(ctx context.Context, id int64) error {
+	return explainResend(ds.notifier.Retry(ctx, id))
+}
+
+func explainResend(err error) error {
+	if reason, refused := errors.AsType[notify.NotResentError](err); refused {
+		return Refuse(http.StatusConflict, "%v", reason)
+	}
+	return named(err, "such digest")
+}
+
+// ResendAll queues every pending and failed digest, or those of the one subscription in the query.
+func (ds *Deliveries) ResendAll(ctx context.Context, query url.Values) error {
+	p := params{Values: query}
+	only := p.number("subscription", maxID, "a subscription's id")
+	if p.err != nil {
+		return p.err
+	}
+	statuses, err := ds.notifier.Status(ctx)
+	if err != nil {
+		return err
+	}
+	var ids []int64
+	for _, s := range statuses {
+		if !s.Absent && (only == 0 || s.ID == only) {
+			ids = append(ids, s.ID)
+		}
+	}
+	queued, err := ds.notifier.ResendUnsent(ctx, ids...)
+	if err == nil && len(queued) == 0 {
+		return Refuse(http.StatusConflict, "no digest is waiting to be sent by this daemon")
+	}
+	return err
+}
+
+// Discard deletes a digest that has not been sent.
+func (ds *Deliveries) Discard(ctx context.Context, id int64) error {
+	dropped, err := ds.store.DropDigest(ctx, id)
+	if err == nil && !dropped {
+		return Refuse(http.StatusNotFound, "there is no such unsent digest; it may have been sent meanwhile")
+	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 	"whatsnew/cmd/internal/web/api"
 	"whatsnew/notify/email"
 	"whatsnew/notify/mailtest"
+	"whatsnew/store/storetest"
 )
 
 func TestEveryOperationKeepsToTheDocument(t *testing.T) {
@@ -77,7 +78,15 @@ func TestEveryOperationKeepsToTheDocument(t *testing.T) {
 	c.call(409, "DELETE", "/subscriptions/"+subscriptions[0], "")
 	c.call(204, "DELETE", "/subscriptions/"+subscriptions[1], "")
 	f.same("left", c.list("subscriptions", "name", "/subscriptions"), "[hook]")
+	c.call(202, "POST", "/digests/resend?subscription="+subscriptions[0], "")
+	second := fmt.Sprint("/subscriptions/", c.call(201, "POST", "/subscriptions", fmt.Sprintf(`{"webhook": %q}`, hook.URL))["id"])
+	c.call(200, "PATCH", second, `{"name": "second"}`)
+	f.same("name", c.read("%s", second)["name"], "second")
+	storetest.Exec(t, f.database, `INSERT INTO digests (subscription_id, message_id, created_at, change_ids, changes, minor, part, parts,
+		next_attempt_at, give_up_at) SELECT max(id), 'msg_1', now(), '{}', 0, 0, 1, 1, now(), now() FROM subscriptions`)
+	c.call(204, "POST", "/digests/"+c.list("digests", "id", "/digests")[0]+"/discard", "")
 	hook.Answer(200)
+	c.call(204, "POST", second+"/test", "")
 	f.pass()
 	f.same("unsent", c.list("digests", "id", "/digests?unsent=true"), "[]")
 	posts := len(hook.Posts())

@@ -1,13 +1,14 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -20,15 +21,19 @@ import (
 	"whatsnew/store"
 )
 
-// feedEntries is enough for a reader that polls hourly to miss little.
+// feedEntries is the length of a page of the feed.
 const feedEntries = "100"
 
+// pagedFeed is an Atom feed with the links of RFC 5005, section 3.
+type pagedFeed struct {
+	Links []feeds.AtomLink `xml:"link"`
+	*feeds.AtomFeed
+}
+
+func (f *pagedFeed) FeedXml() any { return f } //nolint:revive,staticcheck // the name is the library's
+
 func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
-	changes, err := s.feedChanges(r)
-	var atom string
-	if err == nil {
-		atom, err = s.atom(r, changes)
-	}
+	atom, err := s.readFeed(r)
 	if err != nil {
 		s.failPlainly(w, r, err)
 		return
@@ -36,74 +41,126 @@ func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/atom+xml; charset=utf-8")
 	w.Header().Set("Cache-Control", "private, no-cache")
 	w.Header().Set("ETag", fmt.Sprintf(`"%x"`, xxhash.Sum64String(atom)))
-	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader([]byte(atom)))
+	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(atom))
 }
 
-// feedChanges returns the changes that were asked for, of the sites that the asker may see.
-func (s *Server) feedChanges(r *http.Request) (service.List[store.Change], error) {
-	query := r.URL.Query()
-	query.Set("limit", cmp.Or(query.Get("limit"), feedEntries))
-	names, key := query["site"], query.Get("key")
-	if key != "" {
-		if !s.gate.OpensFeed(key, "") && (len(names) != 1 || !s.gate.OpensFeed(key, names[0])) {
-			return service.List[store.Change]{}, service.Refuse(http.StatusForbidden, "this feed link is not valid; it ends when the token is changed or its site is renamed")
-		}
-		return s.Changes.List(r.Context(), query)
-	}
-	if err := s.gate.Admit(r); err == nil {
-		return s.Changes.List(r.Context(), query)
-	} else if !errors.Is(err, access.ErrNoToken) {
-		return service.List[store.Change]{}, err
-	}
-
-	public, err := s.Store.PublicSites(r.Context())
+func (s *Server) readFeed(r *http.Request) (string, error) {
+	public, err := s.isPublicReader(r)
 	if err != nil {
-		return service.List[store.Change]{}, err
+		return "", err
 	}
-	ids := []int64{}
+	query, list := r.URL.Query(), s.Changes.List
+	query.Set("limit", cmp.Or(query.Get("limit"), feedEntries))
+	if public {
+		list = s.publicChanges
+	}
+	changes, err := list(r.Context(), query)
+	if err != nil {
+		return "", err
+	}
+	feed := s.feedHead(r, changes)
+	for _, change := range changes.Items {
+		entry, err := s.feedEntry(r, change, public)
+		if err != nil {
+			return "", err
+		}
+		feed.Entries = append(feed.Entries, entry)
+	}
+	return feeds.ToXML(feed)
+}
+
+// isPublicReader reports whether a request has neither the token nor a feed's key. One that is wrong is an error.
+func (s *Server) isPublicReader(r *http.Request) (bool, error) {
+	query := r.URL.Query()
+	names, key := query["site"], query.Get("key")
+	switch {
+	case key == "":
+		if err := s.gate.Admit(r); !errors.Is(err, access.ErrNoToken) {
+			return false, err
+		}
+		return true, nil
+	case s.gate.OpensFeed(key, "") || len(names) == 1 && s.gate.OpensFeed(key, names[0]):
+		return false, nil
+	}
+	return false, service.Refuse(http.StatusForbidden, "this feed link is not valid; it ends when the token is changed or its site is renamed")
+}
+
+// publicChanges lists those of the changes that were asked for which the public may see.
+func (s *Server) publicChanges(ctx context.Context, query url.Values) (changes service.List[store.Change], err error) {
+	public, err := s.Notifier.PublicSites(ctx)
+	if err != nil {
+		return changes, err
+	}
+	ids, names := []int64{}, query["site"]
 	for _, site := range public {
 		if len(names) == 0 || slices.Contains(names, site.Name) {
 			ids = append(ids, site.ID)
 		}
 	}
 	if len(ids) == 0 && len(names) > 0 { // the same whether or not there is such a site
-		return service.List[store.Change]{}, service.Refuse(http.StatusNotFound, "there is no public site of that name")
+		return changes, service.Refuse(http.StatusNotFound, "there is no public site of that name")
 	}
-	return s.Changes.ListOf(r.Context(), ids, query)
+	// Reading on past a page with nothing to show keeps hidden changes from crowding out the others.
+	const mostReads = 10
+	for range mostReads {
+		changes, err = s.Changes.ListOf(ctx, ids, query)
+		changes.Items = slices.DeleteFunc(changes.Items, func(change store.Change) bool { return !change.Public })
+		if len(changes.Items) > 0 || changes.Next == "" {
+			break
+		}
+		query.Set("cursor", changes.Next)
+	}
+	return changes, err
 }
 
-func (s *Server) atom(r *http.Request, changes service.List[store.Change]) (string, error) {
+// root returns the address of this server as a feed's reader reaches it.
+func (s *Server) root(r *http.Request) string {
+	if r.Header.Get("X-Forwarded-Proto") == "https" {
+		return cmp.Or(s.baseURL(), "https://"+r.Host)
+	}
+	return cmp.Or(s.baseURL(), "http://"+r.Host)
+}
+
+func (s *Server) feedHead(r *http.Request, changes service.List[store.Change]) *pagedFeed {
 	query := r.URL.Query()
 	filter := url.Values{"site": query["site"], "kind": query["kind"]}
-	feed := &feeds.AtomFeed{
+	feed := &pagedFeed{AtomFeed: &feeds.AtomFeed{
 		Xmlns: "http://www.w3.org/2005/Atom", Id: "urn:whatsnew:feed:" + cmp.Or(filter.Encode(), "all"), Title: "What’s new",
 		Updated: time.Unix(0, 0).UTC().Format(time.RFC3339),
 		Author:  &feeds.AtomAuthor{AtomPerson: feeds.AtomPerson{Name: "whatsnew"}},
-	}
+	}}
 	if len(query["site"]) == 1 {
 		feed.Title += " on " + query.Get("site")
 	}
-	if base := s.baseURL(); base != "" {
-		self, _ := url.Parse(base + "/feed.atom") // the configuration has checked it
-		self.RawQuery = r.URL.RawQuery
-		feed.Link = &feeds.AtomLink{Rel: "self", Href: self.String()}
+	if len(changes.Items) > 0 {
+		feed.Updated = changes.Items[0].DetectedAt.UTC().Format(time.RFC3339)
 	}
-	for i, change := range changes.Items {
-		updated := change.DetectedAt.UTC().Format(time.RFC3339)
-		if i == 0 {
-			feed.Updated = updated
+	link := func(rel, cursor string) {
+		if query.Del("cursor"); cursor != "" {
+			query.Set("cursor", cursor)
 		}
-		content, err := s.pages.FeedEntry(change)
-		if err != nil {
-			return "", err
-		}
-		feed.Entries = append(feed.Entries, &feeds.AtomEntry{
-			// With the time, ids differ between two installations.
-			Id:    fmt.Sprintf("urn:whatsnew:change:%d-%d", change.DetectedAt.UnixMicro(), change.ID),
-			Title: fmt.Sprintf("%s: %s (%s)", ui.Capitalize(string(change.Kind)), digest.Headline(change), change.Site), Updated: updated,
-			Links:   []feeds.AtomLink{{Rel: "alternate", Href: change.URL}},
-			Content: &feeds.AtomContent{Type: "html", Content: content},
-		})
+		feed.Links = append(feed.Links, feeds.AtomLink{Rel: rel, Href: strings.TrimSuffix(s.root(r)+"/feed.atom?"+query.Encode(), "?")})
 	}
-	return feeds.ToXML(feed)
+	link("self", query.Get("cursor"))
+	link("first", "")
+	if changes.Next != "" {
+		link("next", changes.Next)
+	}
+	return feed
+}
+
+func (s *Server) feedEntry(r *http.Request, change store.Change, public bool) (*feeds.AtomEntry, error) {
+	link, err := s.Notifier.ChangeURL(r.Context(), s.root(r), change.ID, public)
+	if err != nil {
+		return nil, err
+	}
+	content, err := s.pages.FeedEntry(change)
+	return &feeds.AtomEntry{
+		// With the time, ids differ between two installations.
+		Id:      fmt.Sprintf("urn:whatsnew:change:%d-%d", change.DetectedAt.UnixMicro(), change.ID),
+		Title:   fmt.Sprintf("%s: %s (%s)", ui.Capitalize(string(change.Kind)), digest.Headline(change), change.Site),
+		Updated: change.DetectedAt.UTC().Format(time.RFC3339),
+		Links:   []feeds.AtomLink{{Rel: "alternate", Href: link}, {Rel: "related", Href: change.URL}},
+		Content: &feeds.AtomContent{Type: "html", Content: content},
+	}, err
 }

@@ -294,12 +294,43 @@ paths:
                   subscriptions: {type: array, items: {$ref: "#/components/schemas/Subscription"}}
                   next: *next
         default: *error
+    post:
+      operationId: addSubscription
+      summary: Add a subscription, which starts from now
+      requestBody: &subscriptionKeys
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: true
+              description: A subscription's keys as in the configuration file, but for `template` and variables
+      responses:
+        "201": &subscription
+          description: The subscription
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscription"}}}
+        default: *error
   /subscriptions/{id}:
     parameters: [*id]
+    get:
+      operationId: getSubscription
+      summary: One subscription, with its settings if the operator added it here
+      responses: {"200": *subscription, default: *error}
+    patch:
+      operationId: editSubscription
+      summary: Replace the keys that are given; null removes one
+      requestBody: *subscriptionKeys
+      responses: {"200": *subscription, default: *error}
     delete:
       operationId: removeSubscription
-      summary: End a subscription that was made on the web
+      summary: End a subscription that is not from the configuration file
       responses: {"204": {description: Ended}, default: *error}
+  /subscriptions/{id}/test:
+    parameters: [*id]
+    post:
+      operationId: testSubscription
+      summary: Send a sample digest now; 422 gives the cause if it was not sent
+      responses: {"204": {description: Sent}, default: *error}
   /digests:
     get:
       operationId: listDigests
@@ -321,6 +352,18 @@ paths:
                   digests: {type: array, items: {$ref: "#/components/schemas/Digest"}}
                   next: *next
         default: *error
+  /digests/resend:
+    post:
+      operationId: resendUnsent
+      summary: Queue every pending and failed digest; 409 if there is none
+      parameters: [{name: subscription, in: query, description: A subscription's id, schema: *int64}]
+      responses: {"202": {description: Queued}, default: *error}
+  /digests/{id}/discard:
+    parameters: [*id]
+    post:
+      operationId: discardDigest
+      summary: Delete a digest that has not been sent
+      responses: {"204": {description: Deleted}, default: *error}
   /digests/{id}/resend:
     parameters: [*id]
     post:
@@ -557,13 +600,18 @@ components:
               blocks: {type: integer, description: Unchanged blocks that a gap stands for}
     Subscription:
       type: object
-      required: [id, name, source, destination, schedule, state, waiting, pending, failed, next_at, last_sent_at]
+      required: [id, name, source, destination, schedule, all_sites, sites, state, waiting, pending, failed, next_at, last_sent_at]
       properties:
         id: *int64
         name: *string
-        source: {type: string, enum: [file, web]}
+        source: {type: string, enum: [file, web, operator], description: "web: they subscribed by themselves; operator: added on the pages or by the API"}
         destination: {type: string, description: A webhook's is masked}
         schedule: *string
+        all_sites: *boolean
+        sites: {type: array, items: *string, description: Empty if it has all}
+        unknown_sites: {type: array, items: *string, description: What the file names and no site is called}
+        settings: {type: object, additionalProperties: true, description: Its keys without the secret ones}
+        secrets: {type: array, items: *string, description: The secret keys that are set}
         state: {type: string, enum: [active, failing, unsubscribed, absent], description: "absent: not in this daemon's configuration"}
         waiting: {type: integer, description: "Changes that are in no digest yet, before kinds and keywords"}
         pending: {type: integer, description: Digests that are still being tried}

@@ -40,7 +40,7 @@ type option struct {
 
 // showChoices shows a page that lists the public sites, with those that are chosen.
 func showChoices(v *visit, page string, subscriber notify.Subscriber) error {
-	public, err := v.Store.PublicSites(v.ctx())
+	public, err := v.Notifier.PublicSites(v.ctx())
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func choices(public []store.PublicSite, names []string, schedule string) (chosen
 }
 
 func publicSites(v *visit) ([]store.PublicSite, error) {
-	public, err := v.Store.PublicSites(v.ctx())
+	public, err := v.Notifier.PublicSites(v.ctx())
 	if err == nil && len(public) == 0 {
 		err = service.Refuse(http.StatusNotFound, "no site here is open to subscribers")
 	}
@@ -111,7 +111,8 @@ func subscribe(v *visit, signups *access.Limiter) error {
 	if err != nil {
 		return showChoices(v.refusing(err), "subscribe", notify.Subscriber{Address: address, Choices: chosen})
 	}
-	return v.say("Check your mail", "We have sent a link to that address, unless one went there a short while ago. Nothing more is sent until you confirm.")
+	return v.say("Check your mail", "We have sent a link to that address, unless the same one went there in the last ten minutes "+
+		"or three are waiting there already. Nothing more is sent until you confirm.")
 }
 
 // showSubscriber returns the handler that shows a page about the subscriber whom a step gives.
@@ -130,7 +131,7 @@ func manage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	public, err := v.Store.PublicSites(v.ctx())
+	public, err := v.Notifier.PublicSites(v.ctx())
 	if err != nil {
 		return err
 	}

@@ -108,7 +108,7 @@ func ofPage(next func(*visit, service.Page) error) handler {
 func signInForm(v *visit) error { return showSignIn(v, nil) }
 
 func showSignIn(v *visit, problem error) error {
-	public, err := v.Store.PublicSites(v.ctx())
+	public, err := v.Notifier.PublicSites(v.ctx())
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ type visit struct {
 	writer  http.ResponseWriter
 	request *http.Request
 	status  int
+	shownAs string // the path that the page's links lead back to, if that is not the request's
 
 	Query    url.Values
 	SignedIn bool
@@ -58,7 +60,9 @@ func (v *visit) Root() string {
 }
 
 // Path is this page's path from the root.
-func (v *visit) Path() string { return strings.TrimLeft(v.request.URL.EscapedPath(), "/") }
+func (v *visit) Path() string {
+	return cmp.Or(v.shownAs, strings.TrimLeft(v.request.URL.EscapedPath(), "/"))
+}
 
 // Here is Path with the query, exactly as it was asked for.
 func (v *visit) Here() string {
@@ -87,17 +91,14 @@ func (v *visit) In(sections ...string) bool {
 
 // Done confirms the action that redirected here. The parameter only chooses the words.
 func (v *visit) Done() string {
-	if done := doneToSites(v.Query.Get("done")); done != "" {
+	if done := cmp.Or(doneToSites(v.Query.Get("done")), doneToSubscriptions(v.Query.Get("done"))); done != "" {
 		return done
 	}
 	return map[string]string{
 		"added":   "The site is added. Its first pass is the baseline; what changes after that is news.",
-		"back":    "You are subscribed again.",
 		"heeded":  "That part is compared again.",
 		"deleted": "The site and its history are deleted.",
 		"saved":   "Saved.",
-		"removed": "The subscription is removed.",
-		"resent":  "The digest will be sent again in a moment.",
 	}[v.Query.Get("done")]
 }
 

@@ -12,10 +12,10 @@ import (
 	"whatsnew/monitor/text"
 )
 
-// period is what someone means by a date: a day, or a moment, which starts where it ends.
+// period is what someone means by a date: a day, a minute, or a moment, which starts where it ends.
 type period struct{ start, end time.Time }
 
-func (p period) isDay() bool { return !p.start.Equal(p.end) }
+func (p period) isDay() bool { return p.end.Sub(p.start) > time.Minute }
 
 var (
 	// The "T" is that of 2030-01-31T08:00.
@@ -63,6 +63,9 @@ func parseDate(typed string, now time.Time) (period, error) {
 		zone = time.UTC
 	}
 	moment := time.Date(year, month, date, at.Hour(), at.Minute(), at.Second(), 0, zone)
+	if clock[3] == "" { // so the time that a list gives for a version finds that version
+		return period{moment, moment.Add(time.Minute)}, nil
+	}
 	return period{moment, moment}, nil
 }
 

@@ -48,7 +48,7 @@ func FuzzParseDate(f *testing.F) {
 	now := time.Date(2030, 5, 20, 10, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, typed string) {
 		date, err := parseDate(typed, now)
-		if length := date.end.Sub(date.start); err == nil && length != 0 && length != 24*time.Hour {
+		if length := date.end.Sub(date.start); err == nil && length != 0 && length != time.Minute && length != 24*time.Hour {
 			t.Errorf("%q lasts %v", typed, length)
 		}
 	})

@@ -20,7 +20,7 @@ type Proofs struct {
 
 // Proof is the version that was live at some time, with the checks on either side of that time.
 type Proof struct {
-	At            time.Time  `json:"at"` // for a day, its end
+	At            time.Time  `json:"at"` // for a day or a minute, its end
 	Version       Version    `json:"version"`
 	Next          *Version   `json:"next"`
 	CheckedBefore time.Time  `json:"checked_before"`
@@ -40,6 +40,9 @@ func (pr *Proofs) At(ctx context.Context, page Page, typed string) (*Proof, erro
 	}
 	if date.start.After(now) {
 		return nil, invalid("%s is still to come", When(date.start, zone))
+	}
+	if date.end.After(now) {
+		date = period{now, now}
 	}
 	versions, err := pr.moves.Versions(ctx, page)
 	if err != nil {
@@ -88,7 +91,7 @@ func (pr *Proofs) At(ctx context.Context, page Page, typed string) (*Proof, erro
 func (p *Proof) describe(date period, asked string, zone *time.Location) (remarks []string) {
 	say := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
 	when, v, next := func(t time.Time) string { return When(t, zone) }, p.Version, p.Next
-	moment := "on " + when(date.end)
+	moment := "on " + when(date.start)
 	if date.isDay() {
 		moment = "at the end of " + date.start.Format(time.DateOnly)
 	}
@@ -96,7 +99,7 @@ func (p *Proof) describe(date period, asked string, zone *time.Location) (remark
 	if v.URL != asked {
 		say("The page was then at %s.", v.URL)
 	}
-	if v.FetchedAt.After(date.start) && v.Number > 1 {
+	if date.isDay() && v.FetchedAt.After(date.start) && v.Number > 1 {
 		say("The page changed during that day; give a time of day for an earlier version.")
 	}
 	if p.CheckedAfter == nil {

@@ -107,7 +107,7 @@ func TestTheVersionOnADateIsFoundThroughAMove(t *testing.T) {
 		f.pass()
 		storetest.Exec(t, f.database, `WITH v AS (UPDATE versions SET fetched_at = $1 WHERE fetched_at > '2021-01-01'),
 			c AS (UPDATE changes SET detected_at = $1 WHERE detected_at > '2021-01-01')
-			UPDATE passes SET started_at = $1, finished_at = $1 WHERE started_at > '2021-01-01'`, "2020-03-"+day+" 12:00Z")
+			UPDATE passes SET started_at = $1, finished_at = $1 WHERE started_at > '2021-01-01'`, "2020-03-"+day+" 12:00:30Z")
 	}
 	publish("/old", "ten", "01")
 	publish("/old", "ten", "05")
@@ -125,6 +125,7 @@ func TestTheVersionOnADateIsFoundThroughAMove(t *testing.T) {
 		at("3 March 2020").is(200, "is ten euros", "before that on 2020-03-01 12:00, and after it on 2020-03-05 12:00", "next version was first seen")
 		at("7.3.2020").is(200, "is ten euros", "before that on 2020-03-05", "between the two")
 		at("2020-03-10 11:00").is(200, "is ten euros")
+		at("2020-03-10 12:00").is(200, "is eleven euros")
 		at("2020-03-10").is(200, "is eleven euros", "during that day")
 		at("today").is(200, "is twelve euros", "No later version")
 		at("2020-02-01").is(404, "2020-03-01 12:00")

@@ -36,11 +36,11 @@ func (c *backupCommand) Run(a *app) error {
 	if err := a.load(0); err != nil {
 		return err
 	}
-	_, tool, err := a.connectTool(false)
+	_, tool, err := connectTool(a, false)
 	if err != nil {
 		return err
 	}
-	return a.writeFile(c.File, func(out io.Writer) error {
+	return writeFile(a, c.File, func(out io.Writer) error {
 		if err := store.Backup(a.ctx, tool, out); err != nil {
 			return fmt.Errorf("no backup was made: %w", err)
 		}
@@ -49,7 +49,7 @@ func (c *backupCommand) Run(a *app) error {
 }
 
 // connectTool is connect for the commands that run PostgreSQL's client programs.
-func (a *app) connectTool(create bool) (url string, tool store.Tool, err error) {
+func connectTool(a *app, create bool) (url string, tool store.Tool, err error) {
 	if url, err = a.connect(create); err != nil {
 		return "", nil, err
 	}

@@ -32,7 +32,7 @@ func (c *exportCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.writeFile(c.Output, func(out io.Writer) error {
+	return writeFile(a, c.Output, func(out io.Writer) error {
 		archive, err := warc.NewWriter(out, strings.HasSuffix(strings.ToLower(c.Output), ".gz"), "whatsnew/"+release(), time.Now())
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 
 // writeFile gives binary output to stdout if path is "-", and else to a file that only its
 // owner can read. The file appears, or replaces the old one, only when it is whole and on disk.
-func (a *app) writeFile(path string, write func(io.Writer) error) error {
+func writeFile(a *app, path string, write func(io.Writer) error) error {
 	if path == "-" {
 		if term.IsTerminal(int(os.Stdout.Fd())) {
 			return usageError("this output is not for a terminal; name a file, or redirect it")

@@ -35,7 +35,7 @@ func (c *restoreCommand) Run(a *app) error {
 		return fmt.Errorf("%s is not a file that `whatsnew backup` wrote; "+
 			"if it has been compressed since, unpack it first", c.File)
 	}
-	url, tool, err := a.connectTool(true)
+	url, tool, err := connectTool(a, true)
 	if err != nil {
 		return err
 	}

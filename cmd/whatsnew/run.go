@@ -40,7 +40,7 @@ func (c *runCommand) Run(a *app) error {
 	if err == nil {
 		options := daemon.Options{
 			Config: a.config, Store: a.store, Log: a.log, Version: release(), CacheDir: cacheDir(), Hosts: c.Hosts,
-			Reloads: a.reloads(hangups),
+			Reloads: reloads(a, hangups),
 		}
 		if a.private != nil {
 			options.Revive = a.private.Ensure
@@ -70,7 +70,7 @@ func (c *runCommand) log() *slog.Logger {
 }
 
 // reloads reads the configuration at each signal, and passes on the sound ones.
-func (a *app) reloads(signals <-chan os.Signal) <-chan *config.Config {
+func reloads(a *app, signals <-chan os.Signal) <-chan *config.Config {
 	configs := make(chan *config.Config)
 	go func() {
 		for range signals {

@@ -76,7 +76,7 @@ func (c *searchCommand) Run(a *app) error {
 		if i > 0 {
 			a.say("")
 		}
-		a.printHit(hit)
+		printHit(a, hit)
 	}
 	return nil
 }
@@ -96,7 +96,7 @@ func indexingBar() func(batch, total int) {
 	}
 }
 
-func (a *app) printHit(hit search.Hit) {
+func printHit(a *app, hit search.Hit) {
 	bold := text.Harmless
 	if a.textOptions().Color {
 		bold = func(content string) string { return "\x1b[1m" + text.Harmless(content) + "\x1b[0m" }

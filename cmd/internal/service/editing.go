@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 
 	"whatsnew/cmd/internal/catalog"
@@ -18,21 +17,6 @@ type Editor struct {
 	catalog *catalog.Catalog
 	monitor *monitor.Monitor
 	sites   *Sites
-}
-
-// RequireEditable refuses a site whose settings do not live in the database.
-func (s Site) RequireEditable() error {
-	if !s.Editable() {
-		return Refuse(http.StatusConflict, "the site %q was not added on the web, so it is read-only here; edit the configuration file and reload", s.Name)
-	}
-	return nil
-}
-
-func (s Site) requireScheduled() error {
-	if !s.Scheduled() {
-		return Refuse(http.StatusConflict, "the site %q is not in this daemon's configuration, so it is not visited from here", s.Name)
-	}
-	return nil
 }
 
 // Add stores a site, and asks for its first pass.

@@ -12,6 +12,9 @@ import (
 	"whatsnew/store"
 )
 
+// Importer adds many sites at once.
+type Importer struct{ catalog *catalog.Catalog }
+
 // Imported is what came of an import.
 type Imported struct {
 	Source     string // what the data was taken for
@@ -23,8 +26,8 @@ type Imported struct {
 // Import adds the sites of a list of addresses or of another tool's file, each with the
 // keys in common over its own. Only the extension of name counts. A site that can't be
 // added, or that is there already, gets a note, and the others are added all the same.
-func (e *Editor) Import(ctx context.Context, name string, data []byte, common Keys) (*Imported, error) {
-	if _, _, err := draft(e.catalog.Config(), Site{}, Keys{"url": exampleURL}.with(common)); err != nil {
+func (im *Importer) Import(ctx context.Context, name string, data []byte, common Keys) (*Imported, error) {
+	if _, _, err := draft(im.catalog.Config(), Site{}, Keys{"url": exampleURL}.with(common)); err != nil {
 		return nil, err
 	}
 	read, err := importer.ReadData(name, data)
@@ -54,7 +57,7 @@ func (e *Editor) Import(ctx context.Context, name string, data []byte, common Ke
 		edits = append(edits, catalog.Edit{Keys: merged.JSON(), Check: true})
 		names = append(names, fmt.Sprint(cmp.Or(keys["name"], keys["url"])))
 	}
-	saved, err := e.catalog.Save(ctx, edits...)
+	saved, err := im.catalog.Save(ctx, edits...)
 	for i, outcome := range saved {
 		switch {
 		case outcome.Err == nil:

@@ -40,7 +40,7 @@ func rowsOf(before, after *extract.Document) (rows []Row) {
 	removed := map[int]Row{} // by position in before
 	became := map[int]int{}  // from a position in before to one in after
 	for _, edit := range compare.Versions(before, after, nil).Edits {
-		row := Row{Op: OpOf(edit.Old, edit.New), Edit: storedEdit(edit), Minor: edit.Minor, Selector: edit.Selector()}
+		row := Row{Op: opOf(edit.Old, edit.New), Edit: storedEdit(edit), Minor: edit.Minor, Selector: edit.Selector()}
 		switch from, to := edit.Positions(); {
 		case to >= 0:
 			row.IsHeading = after.Blocks[to].IsHeading
@@ -91,8 +91,8 @@ func storedEdit(e compare.Edit) store.Edit {
 	return store.Edit{Heading: e.Heading, Old: e.Old, New: e.New}
 }
 
-// OpOf says what became of a block, given its text before and after.
-func OpOf(before, after string) Op {
+// opOf says what became of a block, given its text before and after.
+func opOf(before, after string) Op {
 	switch {
 	case before == after:
 		return Equal
@@ -124,7 +124,7 @@ func unchangedRow(text, heading string, isHeading bool) Row {
 func ReportedRows(change store.Change) []Row {
 	rows := make([]Row, len(change.Edits))
 	for i, edit := range change.Edits {
-		if rows[i] = (Row{Op: OpOf(edit.Old, edit.New), Edit: edit, Outside: true}); change.Kind == store.KindNew {
+		if rows[i] = (Row{Op: opOf(edit.Old, edit.New), Edit: edit, Outside: true}); change.Kind == store.KindNew {
 			rows[i] = unchangedRow(edit.New, "", false)
 		}
 	}

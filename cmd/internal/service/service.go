@@ -35,6 +35,7 @@ type Service struct {
 	Parts
 	Sites      *Sites
 	Editor     *Editor
+	Importer   *Importer
 	Changes    *Changes
 	Pages      *Pages
 	History    *History
@@ -51,6 +52,7 @@ func New(p Parts) *Service {
 		Parts:      p,
 		Sites:      sites,
 		Editor:     &Editor{p.Store, p.Catalog, p.Monitor, sites},
+		Importer:   &Importer{p.Catalog},
 		Changes:    &Changes{p.Store, sites},
 		Pages:      &Pages{p.Store, p.Monitor, p.Index, sites},
 		History:    &History{p.Store, p.Monitor, sites, moves},

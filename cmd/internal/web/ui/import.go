@@ -33,7 +33,7 @@ func importSites(v *visit) error {
 	if v.form("whole") != "" {
 		common["depth"] = nil
 	}
-	imported, err := v.Editor.Import(v.ctx(), name, data, common)
+	imported, err := v.Importer.Import(v.ctx(), name, data, common)
 	if err != nil {
 		return importForm(v.refusing(err))
 	}

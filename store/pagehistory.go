@@ -28,7 +28,8 @@ func (s *Store) ChangeBefore(ctx context.Context, pageID int64, at time.Time) (C
 // PassesAround returns when a site's last successful pass up to a time finished, and when
 // the first that began after it did. Either may be nil.
 func (s *Store) PassesAround(ctx context.Context, siteID int64, at time.Time) (before, after *time.Time, err error) {
-	err = s.pool.QueryRow(ctx, `SELECT max(finished_at) FILTER (WHERE finished_at <= $2), min(finished_at) FILTER (WHERE started_at > $2)
+	err = s.pool.QueryRow(ctx, `SELECT max(finished_at) FILTER (WHERE finished_at <= $2),
+			min(finished_at) FILTER (WHERE started_at > $2)
 		FROM passes WHERE site_id = $1 AND failure = ''`, siteID, at).Scan(&before, &after)
 	return before, after, err
 }

@@ -28,7 +28,9 @@ type historyCommand struct {
 }
 
 func (*historyCommand) Help() string {
-	return `A minor version differs from the one before only in what is not news; the list says why. The list runs on through a move; each address numbers its own versions.
+	return `A minor version differs from the one before only in what is not news; the list says why.
+
+The list runs on through a move; each address numbers its own versions.
 
 Example:
 

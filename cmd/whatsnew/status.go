@@ -76,7 +76,9 @@ func printSubscriptions(p *printer, subscriptions []notify.Status) error {
 	}
 	rows := [][]string{{"SUBSCRIPTION", "WAITING", "PENDING", "FAILED", "LAST SENT", "SCHEDULE"}}
 	for _, s := range subscriptions {
-		row := []string{s.Name, strconv.Itoa(s.Waiting), strconv.Itoa(s.Pending), strconv.Itoa(s.Failed), "-", cmp.Or(s.Schedule, "with each pass")}
+		row := []string{
+			s.Name, strconv.Itoa(s.Waiting), strconv.Itoa(s.Pending), strconv.Itoa(s.Failed), "-", cmp.Or(s.Schedule, "with each pass"),
+		}
 		if s.LastSentAt != nil {
 			row[4] = p.when(*s.LastSentAt)
 		}

@@ -31,7 +31,8 @@ func ToCheck(ctx context.Context, c *catalog.Catalog, texts []string, flags Keys
 	for _, text := range texts {
 		found := catalog.Find(c.Sites(), text)
 		if found != nil && len(flags) > 0 {
-			return nil, invalid("%q is a configured site, so flags such as --depth don't apply; edit its settings instead", found[0].Name)
+			return nil, invalid("%q is a configured site, so flags such as --depth don't apply; edit its settings instead",
+				found[0].Name)
 		}
 		if found == nil {
 			if remembered := catalog.Find(known, text); remembered != nil {

@@ -93,7 +93,9 @@ func parseDay(typed string, now time.Time) (time.Time, error) {
 		words[i] = "sep"
 	}
 	typed = strings.Join(words, " ")
-	for _, layout := range []string{"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2"} {
+	for _, layout := range []string{
+		"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2",
+	} {
 		if day, err := time.Parse(layout, typed); err == nil {
 			return day, nil
 		}
@@ -117,7 +119,8 @@ func parseNumericDay(numbers string, dotted bool) (time.Time, error) {
 	case dayErr == nil && (dotted || monthErr != nil || dayFirst.Equal(monthFirst)):
 		return dayFirst, nil
 	case dayErr == nil:
-		return time.Time{}, fmt.Errorf("that could be %s or %s; write %s or %s", dayFirst.Format("2 January"), monthFirst.Format("2 January"),
+		return time.Time{}, fmt.Errorf("that could be %s or %s; write %s or %s",
+			dayFirst.Format("2 January"), monthFirst.Format("2 January"),
 			dayFirst.Format(time.DateOnly), monthFirst.Format(time.DateOnly))
 	case monthErr == nil:
 		return monthFirst, nil

@@ -52,7 +52,8 @@ func (h *History) Versions(ctx context.Context, page Page, query url.Values) (Li
 		return List[Version]{}, p.err
 	}
 	versions, err := h.store.VersionsBefore(ctx, page.ID, before, minor, limit+1)
-	return convert(cut(versions, limit, func(v store.Version) string { return decimal(v.Number) }), page.version), err
+	listed := cut(versions, limit, func(v store.Version) string { return decimal(v.Number) })
+	return convert(listed, page.version), err
 }
 
 func (h *History) version(ctx context.Context, page Page, number int64) (Version, error) {

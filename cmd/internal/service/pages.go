@@ -50,7 +50,8 @@ func (ps *Pages) List(ctx context.Context, site Site, query url.Values) (List[Pa
 	p := params{Values: query}
 	limit := p.limit()
 	q := store.PageQuery{
-		SiteID: site.ID, State: store.State(strings.ToLower(p.text("state"))), Contains: p.text("q"), AfterID: p.cursor(), Limit: limit + 1,
+		SiteID: site.ID, State: store.State(strings.ToLower(p.text("state"))), Contains: p.text("q"),
+		AfterID: p.cursor(), Limit: limit + 1,
 	}
 	if q.State != "" && !slices.Contains(PageStates(), q.State) {
 		p.fail("state", fmt.Sprintf("one of %v", PageStates()))

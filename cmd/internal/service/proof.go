@@ -54,7 +54,8 @@ func (pr *Proofs) At(ctx context.Context, page Page, typed string) (*Proof, erro
 	proof := &Proof{At: date.end.UTC()}
 	later := sort.Search(len(versions), func(i int) bool { return versions[i].FetchedAt.After(proof.At) })
 	if later == 0 {
-		return nil, Refuse(http.StatusNotFound, "no version is as old as that; the first that is stored was seen on %s", When(versions[0].FetchedAt, zone))
+		return nil, Refuse(http.StatusNotFound, "no version is as old as that; the first that is stored was seen on %s",
+			When(versions[0].FetchedAt, zone))
 	}
 	proof.Version = versions[later-1]
 	stored, err := pr.store.Page(ctx, proof.Version.PageID)
@@ -95,7 +96,8 @@ func (p *Proof) describe(date period, asked string, zone *time.Location) (remark
 	if date.isDay() {
 		moment = "at the end of " + date.start.Format(time.DateOnly)
 	}
-	say("Version %d, first seen on %s, was the latest %s (%s).", v.Number, when(v.FetchedAt), moment, date.start.In(zone).Format("MST"))
+	say("Version %d, first seen on %s, was the latest %s (%s).",
+		v.Number, when(v.FetchedAt), moment, date.start.In(zone).Format("MST"))
 	if v.URL != asked {
 		say("The page was then at %s.", v.URL)
 	}
@@ -111,7 +113,8 @@ func (p *Proof) describe(date period, asked string, zone *time.Location) (remark
 	case next == nil:
 		say("No later version has been seen.")
 	case next.PageID == v.PageID && next.Number > v.Number+1:
-		say("The versions between it and version %d, of %s, have been pruned, so one of them may have been live.", next.Number, when(next.FetchedAt))
+		say("The versions between it and version %d, of %s, have been pruned, so one of them may have been live.",
+			next.Number, when(next.FetchedAt))
 	case next.FetchedAt.Equal(*p.CheckedAfter):
 		say("The later check found the next version, so the page changed at some time between the two.")
 	default:

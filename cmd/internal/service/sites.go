@@ -51,14 +51,16 @@ func (s Site) Scheduled() bool { return s.watched != nil }
 // RequireEditable refuses a site whose settings do not live in the database.
 func (s Site) RequireEditable() error {
 	if !s.Editable() {
-		return Refuse(http.StatusConflict, "the site %q was not added on the web, so it is read-only here; edit the configuration file and reload", s.Name)
+		return Refuse(http.StatusConflict, "the site %q was not added on the web, so it is read-only here; "+
+			"edit the configuration file and reload", s.Name)
 	}
 	return nil
 }
 
 func (s Site) requireScheduled() error {
 	if !s.Scheduled() {
-		return Refuse(http.StatusConflict, "the site %q is not in this daemon's configuration, so it is not visited from here", s.Name)
+		return Refuse(http.StatusConflict,
+			"the site %q is not in this daemon's configuration, so it is not visited from here", s.Name)
 	}
 	return nil
 }

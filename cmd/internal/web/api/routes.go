@@ -48,7 +48,9 @@ func list[T any](name string, find func(context.Context, url.Values) (service.Li
 }
 
 // listOf is list for what belongs to a site or a page.
-func listOf[Owner, T any](name string, find func(context.Context, Owner, url.Values) (service.List[T], error)) func(*http.Request, Owner) (any, error) {
+func listOf[Owner, T any](
+	name string, find func(context.Context, Owner, url.Values) (service.List[T], error),
+) func(*http.Request, Owner) (any, error) {
 	return func(r *http.Request, owner Owner) (any, error) {
 		found, err := find(r.Context(), owner, r.URL.Query())
 		return listed(name, found), err

@@ -16,8 +16,12 @@ import (
 func changeRoutes(r router) {
 	r.guarded("GET /{$}", timelinePage)
 	r.guarded("GET /changes/{id}", changePage)
-	r.guarded("GET /changes/{id}/pictures/{name}", picture(func(v *visit) (store.Change, error) { return v.Changes.Get(v.ctx(), v.id("id")) }))
-	r.open("GET /change/{token}/pictures/{name}", picture(func(v *visit) (store.Change, error) { return v.Notifier.Change(v.ctx(), v.token()) }))
+	r.guarded("GET /changes/{id}/pictures/{name}", picture(func(v *visit) (store.Change, error) {
+		return v.Changes.Get(v.ctx(), v.id("id"))
+	}))
+	r.open("GET /change/{token}/pictures/{name}", picture(func(v *visit) (store.Change, error) {
+		return v.Notifier.Change(v.ctx(), v.token())
+	}))
 }
 
 // feedLink returns a link that opens, without the token, the feed of a query's site and kind.

@@ -27,7 +27,8 @@ type bar struct {
 }
 
 func chartOf(days []service.Day) chart {
-	c := chart{Width: 10 * len(days), Peak: slices.MaxFunc(days, func(a, b service.Day) int { return a.Changes - b.Changes }).Changes}
+	busiest := slices.MaxFunc(days, func(a, b service.Day) int { return a.Changes - b.Changes })
+	c := chart{Width: 10 * len(days), Peak: busiest.Changes}
 	for i, day := range days {
 		height := 2
 		if day.Changes > 0 {

@@ -16,7 +16,9 @@ func pageRoutes(r router) {
 }
 
 func historyPage(v *visit, page service.Page) error {
-	versions, err := v.History.Versions(v.ctx(), page, url.Values{"minor": v.Query["minor"], "cursor": v.Query["cursor"], "limit": {"15"}})
+	versions, err := v.History.Versions(v.ctx(), page, url.Values{
+		"minor": v.Query["minor"], "cursor": v.Query["cursor"], "limit": {"15"},
+	})
 	if err != nil {
 		return err
 	}

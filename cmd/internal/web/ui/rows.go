@@ -97,7 +97,8 @@ func withTableCells(rows []service.Row) []service.Row {
 		extend(&rows[i], rows[i+1].Cells)
 	}
 	return slices.DeleteFunc(rows, func(row service.Row) bool {
-		return row.Op == service.Equal && row.Cells != nil && !slices.ContainsFunc(row.Cells, func(c store.Cell) bool { return c.New != c.Column })
+		return row.Op == service.Equal && row.Cells != nil &&
+			!slices.ContainsFunc(row.Cells, func(c store.Cell) bool { return c.New != c.Column })
 	})
 }
 
@@ -110,8 +111,8 @@ func showRow(row service.Row, first, whole bool) shownRow {
 	if row.Cells != nil {
 		return shown
 	}
-	if !strings.Contains(row.Old+row.New, row.Edit.Row) && row.Edit.Row != row.Heading {
-		shown.Label = row.Edit.Row
+	if !strings.Contains(row.Old+row.New, row.Row) && row.Row != row.Heading {
+		shown.Label = row.Row
 	}
 	spans := []diff.Span{{Op: diff.Equal, Text: cmp.Or(row.New, row.Old)}}
 	if row.Op == service.Edited {

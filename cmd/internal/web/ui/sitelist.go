@@ -85,7 +85,8 @@ func doneToSites(done string) string {
 	case err != nil || verb == "":
 		return ""
 	case passed > 0:
-		return fmt.Sprintf("%s %s. %s can only be changed in the configuration file.", verb, count(sites, "site"), count(passed, "other"))
+		return fmt.Sprintf("%s %s. %s can only be changed in the configuration file.",
+			verb, count(sites, "site"), count(passed, "other"))
 	}
 	return fmt.Sprintf("%s %s.", verb, count(sites, "site"))
 }

@@ -126,5 +126,7 @@ func ignorePart(v *visit, site service.Site) error {
 	if err != nil {
 		return err
 	}
-	return v.show("ignored", view{"Site": site, "Ignored": ignored, "Selector": v.form("selector"), "Confined": service.IsConfined(v.form("selector"))})
+	return v.show("ignored", view{
+		"Site": site, "Ignored": ignored, "Selector": v.form("selector"), "Confined": service.IsConfined(v.form("selector")),
+	})
 }

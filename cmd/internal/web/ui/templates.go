@@ -23,7 +23,8 @@ type templates map[string]*template.Template
 // lazyTemplates parses on first use, which a daemon that nobody visits never pays for.
 func lazyTemplates(zone func() *time.Location) func() templates {
 	return sync.OnceValue(func() templates {
-		shared := template.Must(template.New("").Option("missingkey=error").Funcs(functions(zone)).ParseFS(files, "templates/shared/*.html"))
+		shared := template.Must(template.New("").Option("missingkey=error").Funcs(functions(zone)).
+			ParseFS(files, "templates/shared/*.html"))
 		pages, _ := fs.Glob(files, "templates/*.html") // the pattern is sound
 		all := templates{}
 		for _, page := range pages {

@@ -93,7 +93,7 @@ NEW  Swing bridge to close for six weeks
 CHANGED  Residents’ parking permits
   https://www.harbourtown.example/parking/permits
   § Fees
-  ~ A permit for a first car costs £[-85-]{+110+} a year, payable in advance.
+  ~ A permit for a first car costs [-£85-]{+£110+} a year, payable in advance.
   - Electric cars are exempt until further notice.
   In full: https://news.example.org/change/000000000000000000000000000001
 

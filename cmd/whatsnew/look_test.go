@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bufio"
+	"errors"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"whatsnew/cmd/internal/rig"
+	"whatsnew/monitor"
 )
 
 func TestHistoryShowAndDiff(t *testing.T) {
@@ -106,4 +110,14 @@ func TestDemoShowsTheNewsAndLeavesNothing(t *testing.T) {
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
+}
+
+func TestCheckNamesMinorDifferencesWithoutNews(t *testing.T) {
+	var out strings.Builder
+	p := &printer{bufio.NewWriter(&out), time.UTC}
+	err := printNews(p, &monitor.Report{Minor: 1, Mentions: []string{"navigation: Careers → Jobs"}})
+	if err := errors.Join(err, p.out.Flush()); err != nil {
+		t.Fatal(err)
+	}
+	outputHas(t, out.String(), "Careers → Jobs")
 }

@@ -74,19 +74,14 @@ func printSubscriptions(p *printer, subscriptions []notify.Status) error {
 	if len(subscriptions) == 0 {
 		return nil
 	}
-	rows := [][]string{{"SUBSCRIPTION", "WAITING", "PENDING", "FAILED", "LAST SENT", "SCHEDULE"}}
+	rows := [][]string{{"SUBSCRIPTION", "STATE", "WAITING", "PENDING", "FAILED", "LAST SENT", "SCHEDULE"}}
 	for _, s := range subscriptions {
 		row := []string{
-			s.Name, strconv.Itoa(s.Waiting), strconv.Itoa(s.Pending), strconv.Itoa(s.Failed), "-", cmp.Or(s.Schedule, "with each pass"),
+			s.Name, service.SubscriptionState(s), strconv.Itoa(s.Waiting), strconv.Itoa(s.Pending), strconv.Itoa(s.Failed),
+			"-", cmp.Or(s.Schedule, "-"),
 		}
 		if s.LastSentAt != nil {
-			row[4] = p.when(*s.LastSentAt)
-		}
-		switch {
-		case s.Left:
-			row[5] = "unsubscribed"
-		case s.Absent:
-			row[5] = "not in this file"
+			row[5] = p.when(*s.LastSentAt)
 		}
 		rows = append(rows, row)
 	}

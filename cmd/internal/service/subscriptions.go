@@ -56,18 +56,22 @@ func (s Subscription) Testable() bool {
 	return s.Source != store.FromWeb && s.State != "unsubscribed" && s.State != "absent"
 }
 
-func describeSubscription(s notify.Status) Subscription {
-	state := "active"
+// SubscriptionState sums up how a subscription stands: active, failing, unsubscribed or absent.
+func SubscriptionState(s notify.Status) string {
 	switch {
 	case s.Left:
-		state = "unsubscribed"
+		return "unsubscribed"
 	case s.Absent:
-		state = "absent"
+		return "absent"
 	case s.Failing:
-		state = "failing"
+		return "failing"
 	}
+	return "active"
+}
+
+func describeSubscription(s notify.Status) Subscription {
 	return Subscription{
-		ID: s.ID, Name: s.Name, Source: s.Source, Destination: s.Destination, Schedule: s.Schedule, State: state,
+		ID: s.ID, Name: s.Name, Source: s.Source, Destination: s.Destination, Schedule: s.Schedule, State: SubscriptionState(s),
 		AllSites: s.AllSites, Sites: s.Sites, UnknownSites: s.UnknownSites,
 		Waiting: s.Waiting, Pending: s.Pending, Failed: s.Failed, Cause: s.Cause, NextAt: s.NextAt, LastSentAt: s.LastSentAt,
 	}

@@ -132,7 +132,9 @@ func shortenUnchanged(spans []diff.Span) {
 		if span.Op != diff.Equal || utf8.RuneCountInString(span.Text) <= 2*kept {
 			continue
 		}
-		opening, ending := text.Clip(span.Text, kept), text.From(span.Text, len(span.Text)-kept)
+		from := len(span.Text) - kept
+		from += strings.IndexByte(span.Text[from:from+kept/2], ' ') + 1 // at a word's start, if one is near
+		opening, ending := text.Clip(span.Text, kept), text.From(span.Text, from)
 		switch i {
 		case len(spans) - 1:
 			spans[i].Text = opening

@@ -161,7 +161,7 @@ func linkedChangePage(v *visit) error {
 		return err
 	}
 	if v.SignedIn = v.gate.Admit(v.request) == nil; !v.SignedIn {
-		v.Query = url.Values{"view": v.Query["view"]}
+		v.Query = url.Values{"view": v.Query["view"], "start": v.Query["start"]}
 	}
 	return showChange(v, change)
 }

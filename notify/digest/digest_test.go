@@ -2,6 +2,8 @@ package digest
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -164,6 +166,37 @@ func TestMinorDifferencesAreNamedInAFewLines(t *testing.T) {
 	} {
 		if got := strings.Join(New(nil, options).HeldBack(), "|"); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// However a table is edited step by step, the merged change leads from its first state to its last.
+func TestMergedRowsLeadFromFirstToLast(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		first := []string{"a|1|1", "b|1|1", ""}
+		last := slices.Clone(first)
+		run := []store.Change{changed()}
+		for range 1 + random.IntN(6) {
+			var edits []store.Edit
+			for i, before := range last {
+				after := []string{before, "", fmt.Sprintf("%c|%d|%d", 'a'+i, random.IntN(3), random.IntN(3))}[random.IntN(3)]
+				if last[i] = after; after != before {
+					edits = append(edits, row(before, after))
+				}
+			}
+			run = append(run, changed(edits...))
+		}
+		var want []store.Edit
+		for i := range first {
+			if first[i] != last[i] {
+				want = append(want, row(first[i], last[i]))
+			}
+		}
+		got := Merge(run).Edits
+		slices.SortFunc(got, func(a, b store.Edit) int { return strings.Compare(a.Row, b.Row) })
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Fatalf("%v gave\n%v, want\n%v", run, got, want)
 		}
 	}
 }

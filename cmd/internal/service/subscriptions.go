@@ -196,7 +196,7 @@ func (ds *Deliveries) save(ctx context.Context, stored store.Subscription, typed
 	}
 	if _, given := patch["sites"]; given || len(settings.Sites) > 0 {
 		// Sites are kept by id, so that the subscription follows a rename.
-		if a.SiteIDs, err = findSites(ds.catalog.Sites(), settings.Sites); err != nil {
+		if a.SiteIDs, err = findSites(ds.catalog.All(), settings.Sites); err != nil {
 			return Subscription{}, err
 		}
 		a.AllSites = len(settings.Sites) == 0
@@ -236,6 +236,9 @@ func findSites(sites []*catalog.Site, names []string) (ids []int64, err error) {
 		}
 		if at < 0 {
 			return nil, KeyError("sites", fmt.Sprintf("no site is named %q", name))
+		}
+		if sites[at].Source == store.FromCommand {
+			return nil, KeyError("sites", fmt.Sprintf("%q was only tried with `check`, and reaches no subscription; add it as a site", name))
 		}
 		ids = append(ids, sites[at].ID)
 	}

@@ -91,6 +91,9 @@ func printSubscriptions(p *printer, subscriptions []notify.Status) error {
 		if s.Cause != "" {
 			p.say("%s: %s; `whatsnew resend` tries again now", s.Name, s.Cause)
 		}
+		for _, site := range s.UnknownSites {
+			p.say("%s: its `sites` has %q, which is neither in the file nor on the web", s.Name, site)
+		}
 	}
 	return err
 }

@@ -32,8 +32,11 @@ func (as *assembler) assemble(ctx context.Context, t *target, now time.Time, min
 		a.MaxMentions = digest.MaxMentions
 	}
 	var err error
-	if a.Settlements, err = as.store.Owed(ctx, t.stored.ID); err != nil || len(a.Settlements)+len(t.stored.Valueless) == 0 && t.stored.NextAt == nil {
+	if a.Settlements, err = as.store.Owed(ctx, t.stored.ID); err != nil {
 		return false, err
+	}
+	if len(a.Settlements)+len(t.stored.Valueless) == 0 && t.stored.NextAt == nil {
+		return false, nil
 	}
 	changes, err := as.wantedOf(ctx, t.filter, a.Settlements)
 	if err != nil {
@@ -76,7 +79,8 @@ func (as *assembler) wantedOf(ctx context.Context, f filter, settlements []int64
 		return nil, nil
 	}
 	return as.wanted.get(func() ([]store.Change, error) {
-		changes, err := as.owed.get(func() ([]store.Change, error) { return as.store.ChangesOfSettlements(ctx, settlements) }, settlements)
+		changes, err := as.owed.get(
+			func() ([]store.Change, error) { return as.store.ChangesOfSettlements(ctx, settlements) }, settlements)
 		if err != nil {
 			return nil, err
 		}

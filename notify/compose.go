@@ -51,7 +51,8 @@ func (c *composer) compose(ctx context.Context, t *target, d store.Digest) ([]me
 			return nil, err
 		}
 		return c.requests(t, webhook.Payload{
-			ID: d.MessageID, Time: d.CreatedAt, Part: d.Part, Parts: d.Parts, Changes: changes, Digest: digest.New(changes, options),
+			ID: d.MessageID, Time: d.CreatedAt, Part: d.Part, Parts: d.Parts, Changes: changes,
+			Digest: digest.New(changes, options),
 		})
 	}
 	letter, err := c.letters.get(func() (email.Letter, error) {

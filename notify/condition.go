@@ -74,7 +74,8 @@ func matchesOnly(pattern *regexp.Regexp, side, other string) bool {
 var numberOrAddress = text.Pattern(`https?://\S+|(\B[-−])?\p{Nd}+([.,:]\p{Nd}+)*`)
 
 func numbersIn(block string) []string {
-	return slices.DeleteFunc(numberOrAddress().FindAllString(block, -1), func(found string) bool { return strings.HasPrefix(found, "http") })
+	return slices.DeleteFunc(numberOrAddress().FindAllString(block, -1),
+		func(found string) bool { return strings.HasPrefix(found, "http") })
 }
 
 // changesNumber reports whether an edited block has other numbers than it had. A block that is

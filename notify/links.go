@@ -62,7 +62,8 @@ func (s signer) token(p purpose, a, b int64) string {
 	mac := hmac.New(sha256.New, s)
 	mac.Write([]byte("link " + p + " "))
 	mac.Write(numbers)
-	return strings.ToLower(base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(append(numbers, mac.Sum(nil)[:macSize]...)))
+	return strings.ToLower(
+		base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(append(numbers, mac.Sum(nil)[:macSize]...)))
 }
 
 func (s signer) link(baseURL string, p purpose, a, b int64) string {

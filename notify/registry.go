@@ -88,7 +88,8 @@ func (g *Registry) Register(ctx context.Context, siteIDs map[string]int64) error
 		for i, s := range stored {
 			next.ids = append(next.ids, s.ID)
 			for _, name := range unknown[i] {
-				g.log.WarnContext(ctx, "a subscription names a site that is neither in the file nor on the web", "subscription", s.Name, "site", name)
+				g.log.WarnContext(ctx, "a subscription names a site that is neither in the file nor on the web",
+					"subscription", s.Name, "site", name)
 			}
 		}
 	}

@@ -97,7 +97,10 @@ func (su *Signups) Subscribe(ctx context.Context, address string, choices Choice
 	}
 
 	now := su.registry.now()
-	signup := store.Signup{Address: parsed.Address, Mailbox: mailboxOf(parsed.Address), SiteIDs: choices.SiteIDs, Schedule: choices.Schedule, CreatedAt: now}
+	signup := store.Signup{
+		Address: parsed.Address, Mailbox: mailboxOf(parsed.Address), SiteIDs: choices.SiteIDs,
+		Schedule: choices.Schedule, CreatedAt: now,
+	}
 	var refusal error
 	id, err := su.store.AddSignup(ctx, signup, now.Add(-signupLife), func(unconfirmed []store.Signup) (admitted bool) {
 		admitted, refusal = admit(signup, unconfirmed)
@@ -224,8 +227,8 @@ func (su *Signups) signup(ctx context.Context, token string) (store.Signup, erro
 		return store.Signup{}, err
 	}
 	signup, err := su.store.Signup(ctx, id)
-	if errors.Is(err, store.ErrNotFound) ||
-		err == nil && (recipientOf(signup.Address) != recipientText(recipient) || su.registry.now().Sub(signup.CreatedAt) > signupLife) {
+	expired := su.registry.now().Sub(signup.CreatedAt) > signupLife
+	if errors.Is(err, store.ErrNotFound) || err == nil && (expired || recipientOf(signup.Address) != recipientText(recipient)) {
 		err = ErrBadLink
 	}
 	if err != nil || signup.SubscriptionID != 0 {

@@ -75,7 +75,12 @@ func (su *Signups) subscriber(ctx context.Context, id int64, recipient string) (
 }
 
 // act checks a link, calls do if it still leads to a subscription, and returns the subscriber after that.
-func (su *Signups) act(ctx context.Context, p purpose, token string, do func(store.Subscription, linked) error) (Subscriber, error) {
+func (su *Signups) act(
+	ctx context.Context,
+	p purpose,
+	token string,
+	do func(store.Subscription, linked) error,
+) (Subscriber, error) {
 	id, number, err := su.links.open(ctx, p, token)
 	if err != nil {
 		return Subscriber{}, err

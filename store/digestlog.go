@@ -32,7 +32,8 @@ type DeliveryStatus struct {
 
 // DeliveryStatus returns the status of every stored subscription, oldest first.
 func (s *Store) DeliveryStatus(ctx context.Context) ([]DeliveryStatus, error) {
-	return all(ctx, s, pgx.RowToStructByPos[DeliveryStatus], `SELECT s.id, source, name, left_by IS NOT DISTINCT FROM recipient, schedule, next_at,
+	return all(ctx, s, pgx.RowToStructByPos[DeliveryStatus], `SELECT s.id, source, name,
+			left_by IS NOT DISTINCT FROM recipient, schedule, next_at,
 			coalesce(waiting, 0), coalesce(pending, 0), coalesce(failed, 0),
 			coalesce(nullif(pending_cause, ''), failed_cause, ''), next_attempt_at,
 			(SELECT attempted_at FROM digests WHERE subscription_id = s.id AND state = 'sent' ORDER BY id DESC LIMIT 1),

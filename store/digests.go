@@ -109,7 +109,8 @@ func (s *Store) Assemble(ctx context.Context, a Assembly) (bool, error) {
 		}
 		var batch pgx.Batch
 		queueExpecting(&batch, 1, `UPDATE subscriptions SET next_at = $3, assembled_at = $4, valueless = valueless || $5::bigint[]
-			WHERE id = $1 AND next_at IS NOT DISTINCT FROM $2 AND NOT valueless && $5`, sub.ID, sub.NextAt, a.NextAt, a.At, append([]int64{}, sub.Valueless...))
+			WHERE id = $1 AND next_at IS NOT DISTINCT FROM $2 AND NOT valueless && $5`,
+			sub.ID, sub.NextAt, a.NextAt, a.At, append([]int64{}, sub.Valueless...))
 		queueExpecting(&batch, len(a.Settlements), `DELETE FROM owed WHERE subscription_id = $1 AND settlement_id = ANY ($2)`,
 			sub.ID, a.Settlements)
 		if len(a.Digests) > 0 {
@@ -151,7 +152,8 @@ func (a *Assembly) queueDigests(batch *pgx.Batch) {
 	sub := a.Subscription
 	if sub.Recipient != "" && sub.NextAt == nil {
 		queueExpecting(batch, 1, `INSERT INTO recipients AS r VALUES ($1, $2)
-			ON CONFLICT (recipient) DO UPDATE SET mailed_at = $2 WHERE r.mailed_at <= $3 OR $2 = $3`, sub.Recipient, a.At, a.At.Add(-a.MinGap))
+			ON CONFLICT (recipient) DO UPDATE SET mailed_at = $2 WHERE r.mailed_at <= $3 OR $2 = $3`,
+			sub.Recipient, a.At, a.At.Add(-a.MinGap))
 	}
 	for _, d := range a.Digests {
 		// The first counts and names the minor differences, and leaves none for the others.
@@ -160,16 +162,19 @@ func (a *Assembly) queueDigests(batch *pgx.Batch) {
 				SELECT t.id, t.minor, t.mentions, site.name, t.minor > 0 AND `+wantsSite+` AS wanted
 				FROM subscriptions s JOIN settlements t ON t.id > s.counted_to JOIN sites site ON site.id = t.site_id
 				WHERE s.id = $1),
-			moved AS (UPDATE subscriptions SET counted_to = (SELECT max(id) FROM since) WHERE id = $1 AND EXISTS (SELECT FROM since))
+			moved AS (UPDATE subscriptions SET counted_to = (SELECT max(id) FROM since)
+				WHERE id = $1 AND EXISTS (SELECT FROM since))
 			INSERT INTO digests (subscription_id, message_id, created_at, next_attempt_at, give_up_at, change_ids, valueless,
 				changes, part, parts, minor, mentions)
 			SELECT $1, $2, $3, $3, $4, coalesce($5::bigint[], '{}'), $6, $7, $8, $9,
 				(SELECT coalesce(sum(minor), 0) FROM since WHERE wanted),
 				ARRAY(SELECT name || ': ' || line FROM since, unnest(mentions) WITH ORDINALITY AS m (line, n) WHERE wanted
 					GROUP BY name, line ORDER BY min(n), max(id) DESC LIMIT $10)`,
-			sub.ID, d.MessageID, a.At, d.GiveUpAt, d.ChangeIDs, d.Valueless, len(d.ChangeIDs)+len(d.Valueless), d.Part, d.Parts, a.MaxMentions)
+			sub.ID, d.MessageID, a.At, d.GiveUpAt, d.ChangeIDs, d.Valueless,
+			len(d.ChangeIDs)+len(d.Valueless), d.Part, d.Parts, a.MaxMentions)
 	}
-	batch.Queue(`DELETE FROM digests WHERE subscription_id = $1 AND state = 'sent' AND attempted_at < $2`, sub.ID, a.At.Add(-keepSent))
+	batch.Queue(`DELETE FROM digests WHERE subscription_id = $1 AND state = 'sent' AND attempted_at < $2`,
+		sub.ID, a.At.Add(-keepSent))
 }
 
 // queueExpecting queues a statement that fails the batch unless it affects so many rows.

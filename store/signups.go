@@ -21,18 +21,25 @@ type Signup struct {
 
 // AddSignup stores a signup if admit agrees, and returns its id, or else 0. Callers take
 // turns. admit is given the unconfirmed signups; those made before expired are deleted.
-func (s *Store) AddSignup(ctx context.Context, signup Signup, expired time.Time, admit func(unconfirmed []Signup) bool) (id int64, err error) {
+func (s *Store) AddSignup(
+	ctx context.Context,
+	signup Signup,
+	expired time.Time,
+	admit func(unconfirmed []Signup) bool,
+) (id int64, err error) {
 	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockSignups); err != nil {
 			return err
 		}
 		rows, _ := tx.Query(ctx, `WITH deleted AS (DELETE FROM signups WHERE created_at < $1)
-			SELECT address, mailbox, site_ids, schedule, created_at FROM signups WHERE subscription_id IS NULL AND created_at >= $1`, expired)
+			SELECT address, mailbox, site_ids, schedule, created_at FROM signups
+			WHERE subscription_id IS NULL AND created_at >= $1`, expired)
 		unconfirmed, err := pgx.CollectRows(rows, pgx.RowToStructByNameLax[Signup])
 		if err != nil || !admit(unconfirmed) {
 			return err
 		}
-		return tx.QueryRow(ctx, `INSERT INTO signups (address, mailbox, site_ids, schedule, created_at) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
+		return tx.QueryRow(ctx, `INSERT INTO signups (address, mailbox, site_ids, schedule, created_at)
+			VALUES ($1, $2, $3, $4, $5) RETURNING id`,
 			signup.Address, signup.Mailbox, signup.SiteIDs, signup.Schedule, signup.CreatedAt).Scan(&id)
 	})
 	return id, err
@@ -57,7 +64,8 @@ func (s *Store) ConfirmSignup(ctx context.Context, signupID int64, sub Subscript
 		if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, 0)`, lockSignups); err != nil {
 			return err
 		}
-		err := tx.QueryRow(ctx, `UPDATE subscriptions SET site_ids = ARRAY(SELECT unnest(site_ids) UNION SELECT unnest($3::bigint[]))
+		err := tx.QueryRow(ctx, `UPDATE subscriptions
+			SET site_ids = ARRAY(SELECT unnest(site_ids) UNION SELECT unnest($3::bigint[]))
 			WHERE id = (SELECT min(id) FROM subscriptions WHERE source = 'web' AND recipient = $1 AND schedule = $2)
 			RETURNING id`, sub.Recipient, sub.Schedule, sub.SiteIDs).Scan(&sub.ID)
 		if errors.Is(err, pgx.ErrNoRows) {

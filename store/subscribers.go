@@ -8,7 +8,8 @@ import (
 
 // SubscriptionsTo returns the subscriptions that go to a recipient, oldest first.
 func (s *Store) SubscriptionsTo(ctx context.Context, recipient string) ([]Subscription, error) {
-	return all(ctx, s, pgx.RowToStructByPos[Subscription], selectSubscriptions+`WHERE recipient = $1 AND $1 <> '' ORDER BY id`, recipient)
+	return all(ctx, s, pgx.RowToStructByPos[Subscription],
+		selectSubscriptions+`WHERE recipient = $1 AND $1 <> '' ORDER BY id`, recipient)
 }
 
 // Unsubscribe ends subscriptions and drops what they have not been sent. Those that people made by
@@ -42,7 +43,8 @@ func (s *Store) SaveChoices(ctx context.Context, sub Subscription) error {
 // queueTakingSites takes a subscription's sites, with their unsent changes, from the others that its
 // recipient has made, so that each site has one schedule. Those left with no site are deleted.
 func queueTakingSites(batch *pgx.Batch, sub Subscription) {
-	const others = `source = 'web' AND recipient = $2 AND id <> $1 AND site_ids && $3 AND EXISTS (SELECT FROM subscriptions WHERE id = $1)`
+	const others = `source = 'web' AND recipient = $2 AND id <> $1 AND site_ids && $3
+		AND EXISTS (SELECT FROM subscriptions WHERE id = $1)`
 	for _, sql := range []string{
 		`WITH taken AS (
 			DELETE FROM owed WHERE subscription_id IN (SELECT id FROM subscriptions WHERE ` + others + `)

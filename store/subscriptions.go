@@ -63,7 +63,8 @@ const (
 			OR s.site_names <> '{}' AND EXISTS (SELECT FROM unnest(s.site_names) typed WHERE ` + siteIsCalled + `)))`
 
 	// unknownSites gives the names in s that no site has.
-	unknownSites = `ARRAY(SELECT typed FROM unnest(s.site_names) typed WHERE NOT EXISTS (SELECT FROM sites site WHERE ` + siteIsCalled + `))`
+	unknownSites = `ARRAY(SELECT typed FROM unnest(s.site_names) typed
+		WHERE NOT EXISTS (SELECT FROM sites site WHERE ` + siteIsCalled + `))`
 
 	pageOfSite = `SELECT FROM pages WHERE id BETWEEN site.id << 32 AND (site.id << 32) + 4294967295`
 
@@ -121,7 +122,8 @@ var ErrSubscriptionExists = errors.New("another subscription has that name or de
 func (s *Store) SaveSubscription(ctx context.Context, sub Subscription, now time.Time) (int64, error) {
 	sql, values := insertSubscription, sub.values(now)
 	if sub.ID != 0 {
-		sql, values = `UPDATE subscriptions s SET name = $2, assembled_at = $8, site_ids = coalesce($4::bigint[], '{}'), `+editSubscription+`
+		sql, values = `UPDATE subscriptions s SET name = $2, assembled_at = $8,
+			site_ids = coalesce($4::bigint[], '{}'), `+editSubscription+`
 			WHERE source = $1 AND id = $13 `, sub.values(now, sub.ID)
 	}
 	id, err := one(ctx, s, pgx.RowTo[int64], sql+`RETURNING id`, values...)

@@ -45,7 +45,8 @@ func (c *resendCommand) Run(a *app) (err error) {
 	if err != nil {
 		return err
 	}
-	if statuses, err = namedSubscriptions(statuses, c.Names, func(s notify.Status) (string, string) { return s.Name, s.Destination }); err != nil {
+	if statuses, err = namedSubscriptions(statuses, c.Names,
+		func(s notify.Status) (string, string) { return s.Name, s.Destination }); err != nil {
 		return err
 	}
 	if c.Discard {
@@ -69,7 +70,12 @@ func (a *app) resend(notifier *notify.Notifier, statuses []notify.Status) error 
 		switch {
 		case s.Pending+s.Failed == 0:
 		case s.Absent:
-			absent = errors.Join(absent, fmt.Errorf("%s has unsent digests but is not in the configuration file; put it back under that name, or use --discard", s.Name))
+			absent = errors.Join(
+				absent,
+				fmt.Errorf(
+					"%s has unsent digests but is not in the configuration file; put it back under that name, or use --discard",
+					s.Name),
+			)
 		default:
 			ids = append(ids, s.ID)
 		}

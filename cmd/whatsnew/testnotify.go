@@ -30,7 +30,8 @@ func (c *testNotifyCommand) Run(a *app) error {
 	if len(a.config.Notify.Subscriptions) == 0 {
 		return usageError("there is no subscription to try; add `subscriptions:` to the configuration file")
 	}
-	chosen, err := namedSubscriptions(a.config.Notify.Subscriptions, c.Names, func(s notify.Subscription) (string, string) { return s.Key(), s.Destination() })
+	chosen, err := namedSubscriptions(a.config.Notify.Subscriptions, c.Names,
+		func(s notify.Subscription) (string, string) { return s.Key(), s.Destination() })
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,8 @@ func namedSubscriptions[S any](all []S, names []string, describe func(S) (name, 
 		name, destination := describe(s)
 		host, _, _ := strings.Cut(destination, "/") // the rest of a webhook's label is hard to type
 		_, address, _ := strings.Cut(strings.TrimSuffix(destination, ">"), "<")
-		return slices.ContainsFunc([]string{name, destination, host, address}, func(known string) bool { return known != "" && strings.EqualFold(known, text) })
+		return slices.ContainsFunc([]string{name, destination, host, address},
+			func(known string) bool { return known != "" && strings.EqualFold(known, text) })
 	}
 	for _, text := range names {
 		switch {

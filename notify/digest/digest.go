@@ -88,7 +88,8 @@ func rank(e *entry) int {
 	if e.Kind.IsHealth() {
 		return 0
 	}
-	return 1 + slices.Index([]store.Kind{store.KindNew, store.KindSitewide, store.KindChanged, store.KindRemoved, store.KindMoved}, e.Kind)
+	return 1 + slices.Index(
+		[]store.Kind{store.KindNew, store.KindSitewide, store.KindChanged, store.KindRemoved, store.KindMoved}, e.Kind)
 }
 
 // valueWeight is what a changed value counts for: as much as a paragraph.

@@ -16,8 +16,8 @@ func changed(edits ...store.Edit) store.Change {
 	return store.Change{Kind: store.KindChanged, Site: "shop", URL: page, Title: "Prices", Edits: edits}
 }
 
-func priced(from, to float64, edits ...store.Edit) store.Change {
-	change := changed(edits...)
+func priced(from, to float64) store.Change {
+	change := changed()
 	change.Value = &store.Value{From: from, To: to, Currency: "EUR"}
 	return change
 }

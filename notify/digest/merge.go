@@ -80,7 +80,8 @@ func (e *entry) add(next store.Change) {
 	if next.Kind == store.KindNew {
 		return
 	}
-	if before.Kind == store.KindNew && next.Kind != store.KindRemoved || next.Kind == store.KindChanged && before.Kind == store.KindMoved {
+	if before.Kind == store.KindNew && next.Kind != store.KindRemoved ||
+		next.Kind == store.KindChanged && before.Kind == store.KindMoved {
 		e.Kind = before.Kind
 	}
 	e.Edits, e.Truncated = chainEdits(before.Edits, next.Edits), before.Truncated || next.Truncated
@@ -91,7 +92,8 @@ func (e *entry) finish() {
 	if e.Value != nil && e.Value.From == e.Value.To {
 		e.Value = nil
 	}
-	if e.Kind == store.KindChanged && len(e.Edits) == 0 && e.Value == nil && (len(e.earliest.Edits) > 0 || e.earliest.Value != nil) {
+	if e.Kind == store.KindChanged && len(e.Edits) == 0 && e.Value == nil &&
+		(len(e.earliest.Edits) > 0 || e.earliest.Value != nil) {
 		e.Edits, e.undone = e.earliest.Edits, !e.Truncated
 	}
 }
@@ -111,7 +113,8 @@ func chainEdits(first, second []store.Edit) []store.Edit {
 	for _, later := range second {
 		at := -1
 		for i, earlier := range first {
-			if !continued[i] && continues(earlier, later) && (at < 0 || samePlace(earlier, later) && !samePlace(first[at], later)) {
+			if !continued[i] && continues(earlier, later) &&
+				(at < 0 || samePlace(earlier, later) && !samePlace(first[at], later)) {
 				at = i
 			}
 		}
@@ -123,7 +126,8 @@ func chainEdits(first, second []store.Edit) []store.Edit {
 		later.Old, later.OldPicture, later.Cells = earlier.Old, earlier.OldPicture, chainCells(earlier, later)
 		edits[at], continued[at] = later, true
 	}
-	return slices.DeleteFunc(edits, func(edit store.Edit) bool { return edit.Old == edit.New && edit.OldPicture == edit.NewPicture })
+	return slices.DeleteFunc(edits,
+		func(edit store.Edit) bool { return edit.Old == edit.New && edit.OldPicture == edit.NewPicture })
 }
 
 // continues reports whether a later edit alters the block that an earlier one left, or puts back what it removed.

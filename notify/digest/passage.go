@@ -208,7 +208,9 @@ func retargeted(label, before, after string, characters int) (spans []diff.Span)
 			if lead != "" || spans != nil {
 				lead += ", "
 			}
-			spans = append(spans, beforeAndAfter(lead+prefix(news[i][1]), text.Clip(olds[i][2], maxTarget), text.Clip(news[i][2], maxTarget))...)
+			spans = append(
+				spans,
+				beforeAndAfter(lead+prefix(news[i][1]), text.Clip(olds[i][2], maxTarget), text.Clip(news[i][2], maxTarget))...)
 			lead = ""
 		}
 	}

@@ -136,7 +136,8 @@ func ConfirmationLetter(sites []string, when, link string) (Letter, error) {
 	letter.Text = "Someone, probably you, asked for news of " + names + " to be sent to this address " + when + ".\n\n" +
 		"To confirm, open this link:\n" + link + "\n\nIf it was not you, ignore this mail: nothing will be sent.\n"
 	var err error
-	letter.HTML, err = render("confirmation", map[string]string{"Subject": letter.Subject, "Sites": names, "When": when, "Link": link})
+	letter.HTML, err = render("confirmation",
+		map[string]string{"Subject": letter.Subject, "Sites": names, "When": when, "Link": link})
 	return letter, err
 }
 
@@ -159,7 +160,8 @@ func encodedSize(text string) int {
 
 func cutsMoves(groups []digest.Group) bool {
 	return slices.ContainsFunc(groups, func(group digest.Group) bool {
-		return slices.ContainsFunc(group.Items, func(item digest.Item) bool { return item.Kind == store.KindMoved && item.MorePages > 0 })
+		return slices.ContainsFunc(group.Items,
+			func(item digest.Item) bool { return item.Kind == store.KindMoved && item.MorePages > 0 })
 	})
 }
 
@@ -209,7 +211,8 @@ func fullList(d *digest.Digest) (Attachment, error) {
 	)
 	var text string
 	if d.Len()*smallestEntry <= maxDetailed {
-		text = plainText(d, d.View(digest.Detail{Entries: digest.All, Edits: digest.All, Characters: 2000, Pages: digest.All}), "")
+		text = plainText(d,
+			d.View(digest.Detail{Entries: digest.All, Edits: digest.All, Characters: 2000, Pages: digest.All}), "")
 	}
 	if text == "" || len(text) > maxDetailed {
 		text = plainText(d, d.View(digest.Detail{Entries: digest.All, Edits: 1, Characters: 160, Pages: digest.All}), "")

@@ -79,7 +79,8 @@ func (g *gallery) choose(ctx context.Context, groups []digest.Group) (files []At
 			for _, passage := range item.Passages {
 				for _, hash := range []int64{passage.NewPicture, passage.OldPicture} {
 					if hash != 0 {
-						add(pictureKey(item.SiteID, hash), func() ([]byte, error) { return g.store.Picture(ctx, item.SiteID, hash) })
+						add(pictureKey(item.SiteID, hash),
+							func() ([]byte, error) { return g.store.Picture(ctx, item.SiteID, hash) })
 					}
 				}
 			}

@@ -50,7 +50,8 @@ var addressInReply = text.Pattern(`\S+@\S+`)
 func refusal(at stage, reply *textproto.Error) error {
 	said := fmt.Sprintf("%d %s", reply.Code, reply.Msg)
 	for _, trouble := range serverTroubles() {
-		if trouble.stage != "" && trouble.stage != at || !trouble.pattern.MatchString(addressInReply().ReplaceAllString(said, "")) {
+		if trouble.stage != "" && trouble.stage != at ||
+			!trouble.pattern.MatchString(addressInReply().ReplaceAllString(said, "")) {
 			continue
 		}
 		if trouble.hint != "" {

@@ -55,7 +55,10 @@ func New(t testing.TB, security email.TLS) *Server {
 	s := &Server{t: t, Settings: email.Settings{
 		Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, TLS: security, From: "news@example.org",
 	}}
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &session{Server: s, open: security == email.NoTLS}, nil }))
+	server := smtp.NewServer(
+		smtp.BackendFunc(
+			func(*smtp.Conn) (smtp.Session, error) { return &session{Server: s, open: security == email.NoTLS}, nil }),
+	)
 	server.Domain, server.EnableSMTPUTF8, server.ErrorLog = "localhost", true, log.New(io.Discard, "", 0)
 	if security != email.NoTLS {
 		s.Settings.Username, s.Settings.Password = user, password
@@ -74,7 +77,8 @@ func certificate(t testing.TB) (config *tls.Config, caFile string) {
 	lender := httptest.NewTLSServer(nil)
 	defer lender.Close()
 	caFile = filepath.Join(t.TempDir(), "ca.pem")
-	if err := os.WriteFile(caFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600); err != nil {
+	if err := os.WriteFile(caFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	return &tls.Config{Certificates: lender.TLS.Certificates}, caFile

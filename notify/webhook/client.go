@@ -71,7 +71,8 @@ func (c *Client) Post(ctx context.Context, to Settings, userAgent, id string, m 
 	}
 	response, err := c.byGuard[to.Guard].Do(request)
 	if fetch.RefusedAsPrivate(err) {
-		return errors.New("its host has a private address now, and had none when it was entered; if that is right, enter the webhook again")
+		return errors.New(
+			"its host has a private address now, and had none when it was entered; if that is right, enter the webhook again")
 	} else if err != nil {
 		return errors.New(to.mask(withoutAddress(err).Error()))
 	}

@@ -75,13 +75,15 @@ var slackUnderscores = text.Pattern(`\b_+|_+\b`)
 // slackText puts look-alikes in the place of mrkdwn's marks, which have no escape. An
 // underscore inside a word, as in a file's name, is no mark.
 func slackText(text string) string {
-	text = slackUnderscores().ReplaceAllStringFunc(defuse(text), func(marks string) string { return strings.Repeat("ˍ", len(marks)) })
+	lookAlikes := func(marks string) string { return strings.Repeat("ˍ", len(marks)) }
+	text = slackUnderscores().ReplaceAllStringFunc(defuse(text), lookAlikes)
 	return strings.NewReplacer("*", "∗", "~", "∼", "`", "ˋ").Replace(slackEscape(text))
 }
 
 func discord(_ string, lines []line) (Message, bool) {
 	// Marks that count only at the start of a line need no escape, as page text is never there.
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "~", `\~`, "`", "\\`", "|", `\|`, "[", `\[`, "]", `\]`, "://", `\://`)
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "~", `\~`, "`", "\\`",
+		"|", `\|`, "[", `\[`, "]", `\]`, "://", `\://`)
 	text := join(lines, func(r run) string {
 		text := escape.Replace(defuseProse(r.text))
 		switch {
@@ -96,8 +98,8 @@ func discord(_ string, lines []line) (Message, bool) {
 		return text
 	})
 	const suppressEmbeds = 1 << 2
-	return jsonMessage(map[string]any{"content": text, "allowed_mentions": map[string]any{"parse": []string{}}, "flags": suppressEmbeds}),
-		length(text) <= discordLimit
+	body := map[string]any{"content": text, "allowed_mentions": map[string]any{"parse": []string{}}, "flags": suppressEmbeds}
+	return jsonMessage(body), length(text) <= discordLimit
 }
 
 // teams writes an Adaptive Card of text runs, which take no Markdown.
@@ -109,7 +111,8 @@ func teams(_ string, lines []line) (Message, bool) {
 		}
 		var inlines []any
 		for _, r := range l {
-			inline := map[string]any{"type": "TextRun", "text": strings.ReplaceAll(defuseProse(r.text), "{{", "{"+gap+"{")} // as in {{DATE(…)}}
+			words := strings.ReplaceAll(defuseProse(r.text), "{{", "{"+gap+"{") // as in {{DATE(…)}}
+			inline := map[string]any{"type": "TextRun", "text": words}
 			if r.bold || r.op == diff.Added {
 				inline["weight"] = "Bolder"
 			}
@@ -159,7 +162,8 @@ func ntfy(subject string, lines []line) (Message, bool) {
 	}
 	for _, l := range lines {
 		for _, r := range l {
-			if r.url != "" && header["Click"] == nil && !strings.ContainsFunc(r.url, func(r rune) bool { return r > unicode.MaxASCII }) {
+			if r.url != "" && header["Click"] == nil &&
+				!strings.ContainsFunc(r.url, func(r rune) bool { return r > unicode.MaxASCII }) {
 				header.Set("Click", safeURL(r.url))
 			}
 		}
@@ -169,5 +173,6 @@ func ntfy(subject string, lines []line) (Message, bool) {
 
 func apprise(subject string, lines []line) (Message, bool) {
 	text := plain(lines, defuseProse)
-	return jsonMessage(map[string]any{"title": defuseProse(subject), "body": text, "type": "info", "format": "text"}), length(text) <= appriseLimit
+	body := map[string]any{"title": defuseProse(subject), "body": text, "type": "info", "format": "text"}
+	return jsonMessage(body), length(text) <= appriseLimit
 }

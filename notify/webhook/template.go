@@ -83,7 +83,8 @@ func escapeActions(list *parse.ListNode) {
 		switch node := node.(type) {
 		case *parse.ActionNode:
 			if len(node.Pipe.Decl) == 0 {
-				node.Pipe.Cmds = append(node.Pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier("inString")}})
+				node.Pipe.Cmds = append(node.Pipe.Cmds,
+					&parse.CommandNode{NodeType: parse.NodeCommand, Args: []parse.Node{parse.NewIdentifier("inString")}})
 			}
 		case *parse.IfNode:
 			branch = node.BranchNode
@@ -111,7 +112,10 @@ func isJSON(body []byte) bool {
 }
 
 func execute(t *template.Template, p Payload) (Message, error) {
-	data := templateData{ID: p.ID, Time: p.Time.UTC(), Subject: p.Digest.Subject(), Minor: p.Digest.Minor, Test: p.Test, digest: p.Digest}
+	data := templateData{
+		ID: p.ID, Time: p.Time.UTC(), Subject: p.Digest.Subject(), Minor: p.Digest.Minor, Test: p.Test,
+		digest: p.Digest,
+	}
 	for _, change := range p.Changes {
 		added, removed := change.Blocks()
 		data.Changes = append(data.Changes, templateChange{change, added, removed})

@@ -40,8 +40,9 @@ type Digest struct {
 
 func describeDigest(d store.LoggedDigest) Digest {
 	shown := Digest{
-		ID: d.ID, MessageID: d.MessageID, SubscriptionID: d.SubscriptionID, Subscription: d.Subscription, CreatedAt: d.CreatedAt,
-		Changes: d.Changes, Part: d.Part, Parts: d.Parts, State: d.State, Attempts: d.Attempts, AttemptedAt: d.AttemptedAt, Cause: d.Cause,
+		ID: d.ID, MessageID: d.MessageID, SubscriptionID: d.SubscriptionID, Subscription: d.Subscription,
+		CreatedAt: d.CreatedAt, Changes: d.Changes, Part: d.Part, Parts: d.Parts, State: d.State, Attempts: d.Attempts,
+		AttemptedAt: d.AttemptedAt, Cause: d.Cause,
 	}
 	if d.State == store.DigestPending {
 		shown.NextAttemptAt = &d.NextAttemptAt
@@ -54,7 +55,8 @@ func (ds *Deliveries) Digests(ctx context.Context, query url.Values) (List[Diges
 	p := params{Values: query}
 	limit := p.limit()
 	q := store.LogQuery{
-		SubscriptionID: p.number("subscription", maxID, "a subscription's id"), Unsent: p.flag("unsent"), Before: p.cursor(), Limit: limit + 1,
+		SubscriptionID: p.number("subscription", maxID, "a subscription's id"), Unsent: p.flag("unsent"),
+		Before: p.cursor(), Limit: limit + 1,
 	}
 	if p.err != nil {
 		return List[Digest]{}, p.err

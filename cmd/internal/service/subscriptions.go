@@ -136,7 +136,8 @@ func shownKeys(s notify.Subscription) (keys Keys, secrets []string) {
 		keys["timezone"] = s.Zone.String()
 	}
 	withoutZeros(keys)["health"] = !s.NoHealth
-	set := withoutZeros(Keys{"webhook": s.Webhook.URL != "", "secret": s.Webhook.Secret != "", "headers": len(s.Webhook.Headers) > 0})
+	set := withoutZeros(
+		Keys{"webhook": s.Webhook.URL != "", "secret": s.Webhook.Secret != "", "headers": len(s.Webhook.Headers) > 0})
 	return keys, slices.Sorted(maps.Keys(set))
 }
 
@@ -204,7 +205,8 @@ func (ds *Deliveries) save(ctx context.Context, stored store.Subscription, typed
 	if address := settings.Webhook.URL.Reveal(); patch["webhook"] != nil {
 		// Headers that nobody may read must not be sent somewhere else to be read there.
 		old, _ := cfg.SubscriptionFromJSON(stored.Keys)
-		if _, given := patch["headers"]; !given && len(old.Webhook.Headers) > 0 && scope.Origin(old.Webhook.URL.Reveal()) != scope.Origin(address) {
+		moved := scope.Origin(old.Webhook.URL.Reveal()) != scope.Origin(address)
+		if _, given := patch["headers"]; moved && !given && len(old.Webhook.Headers) > 0 {
 			return Subscription{}, KeyError("headers", "what is saved would go to another server; enter it again, or remove it")
 		}
 		a.PrivateHook, _ = fetch.IsPrivate(ctx, address) // a name that is not found now counts as public
@@ -238,7 +240,8 @@ func findSites(sites []*catalog.Site, names []string) (ids []int64, err error) {
 			return nil, KeyError("sites", fmt.Sprintf("no site is named %q", name))
 		}
 		if sites[at].Source == store.FromCommand {
-			return nil, KeyError("sites", fmt.Sprintf("%q was only tried with `check`, and reaches no subscription; add it as a site", name))
+			return nil, KeyError("sites",
+				fmt.Sprintf("%q was only tried with `check`, and reaches no subscription; add it as a site", name))
 		}
 		ids = append(ids, sites[at].ID)
 	}
@@ -252,7 +255,8 @@ func (ds *Deliveries) TestSubscription(ctx context.Context, id int64) error {
 		return err
 	}
 	if !s.Testable() {
-		return Refuse(http.StatusConflict, "no sample goes to those who subscribed by themselves or have left, or to what this daemon does not serve")
+		return Refuse(http.StatusConflict,
+			"no sample goes to those who subscribed by themselves or have left, or to what this daemon does not serve")
 	}
 	delivery, err := ds.notifier.Test(ctx, id)
 	if err == nil && delivery.Err != nil {

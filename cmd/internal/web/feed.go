@@ -30,7 +30,7 @@ type pagedFeed struct {
 	*feeds.AtomFeed
 }
 
-func (f *pagedFeed) FeedXml() any { return f } //nolint:revive,staticcheck // the name is the library's
+func (f *pagedFeed) FeedXml() any { return f } //nolint:revive // the name is the library's
 
 func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
 	atom, err := s.readFeed(r)
@@ -82,7 +82,8 @@ func (s *Server) isPublicReader(r *http.Request) (bool, error) {
 	case s.gate.OpensFeed(key, "") || len(names) == 1 && s.gate.OpensFeed(key, names[0]):
 		return false, nil
 	}
-	return false, service.Refuse(http.StatusForbidden, "this feed link is not valid; it ends when the token is changed or its site is renamed")
+	return false, service.Refuse(http.StatusForbidden,
+		"this feed link is not valid; it ends when the token is changed or its site is renamed")
 }
 
 // publicChanges lists those of the changes that were asked for which the public may see.
@@ -139,7 +140,8 @@ func (s *Server) feedHead(r *http.Request, changes service.List[store.Change]) *
 		if query.Del("cursor"); cursor != "" {
 			query.Set("cursor", cursor)
 		}
-		feed.Links = append(feed.Links, feeds.AtomLink{Rel: rel, Href: strings.TrimSuffix(s.root(r)+"/feed.atom?"+query.Encode(), "?")})
+		feed.Links = append(feed.Links,
+			feeds.AtomLink{Rel: rel, Href: strings.TrimSuffix(s.root(r)+"/feed.atom?"+query.Encode(), "?")})
 	}
 	link("self", query.Get("cursor"))
 	link("first", "")

@@ -38,7 +38,8 @@ func TestSubscriptionsByTheAPI(t *testing.T) {
 	hidden.Edit(0, 1)
 	f.pass()
 	f.same("changes posted, and mails", []int{len(hook.Changes()), len(mail.To("ann@example.org"))}, "[1 1]")
-	f.same("subject", mail.To("ann@example.org")[0].Subject[strings.Index(mail.To("ann@example.org")[0].Subject, ":"):], ": 2 pages changed")
+	_, counts, _ := strings.Cut(mail.To("ann@example.org")[0].Subject, ": ")
+	f.same("subject", counts, "2 pages changed")
 	for _, page := range []string{"/subscriptions", path + "/edit", "/deliveries", api.Prefix + "/subscriptions", api.Prefix + path} {
 		f.get(page).is(200, "chat").lacks("s3cret", signingSecret)
 	}

@@ -93,7 +93,8 @@ func deliveriesPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	unsent, err := v.Deliveries.Digests(v.ctx(), url.Values{"subscription": v.Query["subscription"], "unsent": {"true"}, "limit": {"1"}})
+	unsent, err := v.Deliveries.Digests(v.ctx(),
+		url.Values{"subscription": v.Query["subscription"], "unsent": {"true"}, "limit": {"1"}})
 	if err != nil {
 		return err
 	}

@@ -111,8 +111,11 @@ func subscribe(v *visit, signups *access.Limiter) error {
 	if err != nil {
 		return showChoices(v.refusing(err), "subscribe", notify.Subscriber{Address: address, Choices: chosen})
 	}
-	return v.say("Check your mail", "We have sent a link to that address, unless the same one went there in the last ten minutes "+
-		"or three are waiting there already. Nothing more is sent until you confirm.")
+	return v.say(
+		"Check your mail",
+		"We have sent a link to that address, unless the same one went there in the last ten minutes "+
+			"or three are waiting there already. Nothing more is sent until you confirm.",
+	)
 }
 
 // showSubscriber returns the handler that shows a page about the subscriber whom a step gives.

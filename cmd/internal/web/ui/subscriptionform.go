@@ -144,7 +144,9 @@ func readSubscriptionForm(v *visit) subscriptionForm {
 	}
 	for i := 0; posted.Has(fmt.Sprint("added-", i)); i++ {
 		field := func(name string) string { return v.form(fmt.Sprint(name, "-", i)) }
-		c := conditionFields{field("added"), field("removed"), field("numbers") != "", limit(field("below")), limit(field("above"))}
+		c := conditionFields{
+			field("added"), field("removed"), field("numbers") != "", limit(field("below")), limit(field("above")),
+		}
 		if c != (conditionFields{}) {
 			f.When = append(f.When, c)
 		}

@@ -24,7 +24,7 @@ func keepIndexed(ctx context.Context, index *search.Index, scheduler *scheduler,
 	// While passes are under way, indexing rests three times as long as it works.
 	index.Progress = func(int, int) {
 		if scheduler.passesDue() > 0 {
-			sleep(ctx, min(3*time.Since(began), time.Minute))
+			sleep(ctx, min(3*time.Since(began), 5*time.Second))
 		}
 		began = time.Now()
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -119,19 +120,19 @@ type SearchHit struct {
 // Search returns the best pages first.
 func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, err error) {
 	args := []any{q.Terms, q.HeadingTerms, q.TitleTerms, q.SiteIDs, searchCandidates, q.Offset, q.Limit}
-	param := func(value any) string {
-		args = append(args, value)
-		return fmt.Sprint("$", len(args))
+	hasSequence := func(phrase SearchPhrase) string {
+		if len(phrase.Terms) == 1 {
+			return `true`
+		}
+		args = append(args, phrase.Sequence)
+		return fmt.Sprintf(`position($%d::bytea IN sequence) > 0`, len(args))
 	}
 	filter := `($4::bigint[] IS NULL OR site_id = ANY ($4))`
 	for _, phrase := range q.Wanted {
-		if len(phrase.Terms) > 1 {
-			filter += ` AND position(` + param(phrase.Sequence) + `::bytea IN sequence) > 0`
-		}
+		filter += ` AND ` + hasSequence(phrase)
 	}
 	for _, phrase := range q.Unwanted {
-		filter += ` AND NOT (terms @> ` + param(phrase.Terms) +
-			` AND position(` + param(phrase.Sequence) + `::bytea IN sequence) > 0)`
+		filter += ` AND NOT (` + hasTerms(phrase.Terms) + ` AND ` + hasSequence(phrase) + `)`
 	}
 	candidates := func(terms string) string {
 		return `(SELECT page_id FROM search_entries WHERE terms @> ` + terms + ` AND ` + filter + ` LIMIT $5)`
@@ -141,9 +142,8 @@ func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, er
 	// Given a LIMIT, the planner would bet on meeting matches early and read every entry.
 	// Which index is best depends on the words and the sites, so no plan is kept.
 	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`)
-	// width_bucket is a binary search for a term's place.
 	batch.Queue(`SELECT page_id, e.version, s.name, e.text FROM (
-			SELECT page_id, terms @> $3 AS titled,
+			SELECT page_id, `+hasTerms(q.TitleTerms)+` AS titled,
 				(SELECT sum(get_byte(weights, width_bucket(term, terms) - 1)) FROM unnest($1::integer[]) term) AS rank
 			FROM search_entries
 			WHERE page_id = ANY (ARRAY(`+candidates("$3")+` UNION `+candidates("$2")+` UNION `+candidates("$1")+`))
@@ -157,6 +157,16 @@ func (s *Store) Search(ctx context.Context, q SearchQuery) (hits []SearchHit, er
 		})
 	err = s.pool.SendBatch(ctx, &batch).Close()
 	return hits, err
+}
+
+// hasTerms is the SQL for whether an entry has all the terms. It uses no index, but is far
+// quicker on a row than @>, as width_bucket is a binary search.
+func hasTerms(terms []int32) string {
+	conditions := make([]string, len(terms))
+	for i, term := range terms {
+		conditions[i] = fmt.Sprintf(`terms[width_bucket(%d, terms)] = %[1]d`, term)
+	}
+	return `((` + strings.Join(conditions, ` AND `) + `) IS TRUE)`
 }
 
 func scanSearchHit(row pgx.CollectableRow) (hit SearchHit, err error) {

@@ -70,12 +70,12 @@ func matchesOnly(pattern *regexp.Regexp, side, other string) bool {
 	return side != "" && pattern.MatchString(side) && (other == "" || !pattern.MatchString(other))
 }
 
-// numberOrAddress matches addresses too, so that the digits in them are passed over.
-var numberOrAddress = text.Pattern(`https?://\S+|(\B[-−])?\p{Nd}+([.,:]\p{Nd}+)*`)
+// numberOrAddress matches addresses and the names of pictures too, so that the digits in them are passed over.
+var numberOrAddress = text.Pattern(`https?://\S+|\[picture: [^\]]*|(\B[-−])?\p{Nd}+([.,:]\p{Nd}+)*`)
 
 func numbersIn(block string) []string {
 	return slices.DeleteFunc(numberOrAddress().FindAllString(block, -1),
-		func(found string) bool { return strings.HasPrefix(found, "http") })
+		func(found string) bool { return text.HasLetters(found, 1) })
 }
 
 // changesNumber reports whether an edited block has other numbers than it had. A block that is

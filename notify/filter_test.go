@@ -56,6 +56,7 @@ func TestWhatAFilterWants(t *testing.T) {
 			cut(store.KindChanged, "a", "b", "Fee 40", "Fee 45"),
 		}, []store.Change{
 			reworded("Each 40", "Every 40"), reworded("", "Room 12"), edit(store.KindNew, "", "Fee 40"),
+			reworded("[picture: a1.jpg]", "[picture: a2.jpg]"),
 			reworded("Pay [link: https://example.org/1]", "Pay [link: https://example.org/2]"),
 		}},
 		"below":    {when(cheap), []store.Change{value(44, 39.5), value(30, 35)}, []store.Change{value(44, 40), value(39, 45), reworded("49", "39")}},

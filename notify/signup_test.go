@@ -345,3 +345,19 @@ func FuzzOnlyOurTokensOpen(f *testing.F) {
 		}
 	})
 }
+
+// Digests from before there were two kinds of link gave everyone the public's kind.
+func TestPlainLinkOpensWhatWasNeverPublic(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.publish("docs", "private")
+	w.setPublic("docs", true)
+	w.publish("docs", "withdrawn")
+	w.setPublic("docs", false)
+	key, err := w.signer(t.Context())
+	w.must(err)
+	for id, want := range map[int64]error{1: nil, 2: ErrBadLink} {
+		_, err := w.Change(t.Context(), key.token(toChange, id, id))
+		expect(t, fmt.Sprint("change ", id), err, want)
+	}
+}

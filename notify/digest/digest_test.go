@@ -57,6 +57,7 @@ func TestHowAnEditReads(t *testing.T) {
 		"| a picture was replaced":                           {OldPicture: 1, NewPicture: 2},
 		"§ 9. Transfers › Exceptions\n+ None.":               {Parents: []string{"Prices", "9. Transfers"}, Heading: "Exceptions", New: "None."},
 		"§ 9. Transfers\n+ Exceptions":                       {Parents: []string{"9. Transfers"}, Heading: "Exceptions", New: "Exceptions"},
+		`~ Pay here, link "here": /a → /b`:                   {Old: `Pay here. [link "here": /a]`, New: `Pay here. [link "here": /b]`},
 		"~ Pay, link: https://a.example → https://b.example": {Old: "Pay [link: https://a.example]", New: "Pay [link: https://b.example]"},
 		"~ B-150, Retail: Delivery is free on all orders over [-20 euros-]{+50 euros+} within the city.": row(
 			"B-150|7|"+fmt.Sprintf(prose, 20), "B-150|7|"+fmt.Sprintf(prose, 50)),

@@ -192,8 +192,9 @@ func blockPassages(label, before, after string, characters int) []Passage {
 	return []Passage{{Spans: labelled(label, shorten(spans, characters))}}
 }
 
-// target matches where a link leads or what is embedded, as an edit spells it out: "[link: https://example.org/]".
-var target = text.Pattern(` ?\[([a-z ]+): (\S+)\]`)
+// target matches where a link leads or what is embedded, as an edit spells it out: [link: URL],
+// [link "its words": URL] or [picture: NAME].
+var target = text.Pattern(` ?\[([a-z]+(?: "(?:[^"\\]|\\.)*")?): ([^\]]+)\]`)
 
 // retargeted shows a block whose words are the same while its links differ: "Pay online, link: old → new".
 // It returns nil for any other.
@@ -202,7 +203,7 @@ func retargeted(label, before, after string, characters int) (spans []diff.Span)
 	if len(olds) == 0 || len(olds) > 3 || target().ReplaceAllString(before, "[$1]") != target().ReplaceAllString(after, "[$1]") {
 		return nil
 	}
-	lead := label + text.Clip(target().ReplaceAllString(after, ""), characters)
+	lead := label + strings.TrimRight(text.Clip(target().ReplaceAllString(after, ""), characters), ".,;:")
 	for i := range min(len(olds), len(news)) {
 		if olds[i][2] != news[i][2] {
 			if lead != "" || spans != nil {

@@ -15,5 +15,6 @@ func (s *Store) WriteStamp(ctx context.Context) (string, error) {
 
 // NextRunAfter returns the first of the sites' next run times that is after now, or latest if that is sooner.
 func (s *Store) NextRunAfter(ctx context.Context, now, latest time.Time) (time.Time, error) {
-	return one(ctx, s, pgx.RowTo[time.Time], `SELECT least(min(next_run_at), $2) FROM sites WHERE next_run_at > $1`, now, latest)
+	return one(ctx, s, pgx.RowTo[time.Time],
+		`SELECT least(min(next_run_at), $2) FROM sites WHERE next_run_at > $1`, now, latest)
 }

@@ -22,7 +22,8 @@ type SearchMark struct {
 // rules since they were indexed, the marks to save once they are indexed again.
 func (s *Store) StaleSearchMarks(ctx context.Context, siteIDs, rules []int64) ([]SearchMark, error) {
 	return all(ctx, s, pgx.RowToStructByPos[SearchMark], `SELECT id, epoch + passes_done, wanted.rules
-		FROM unnest($1::bigint[], $2::bigint[]) AS wanted (id, rules) JOIN sites USING (id) LEFT JOIN search_marks m ON m.site_id = id
+		FROM unnest($1::bigint[], $2::bigint[]) AS wanted (id, rules) JOIN sites USING (id)
+		LEFT JOIN search_marks m ON m.site_id = id
 		WHERE (m.progress, m.rules) IS DISTINCT FROM (epoch + passes_done, wanted.rules)`, siteIDs, rules)
 }
 
@@ -37,7 +38,8 @@ func markColumns(marks []SearchMark) (siteIDs, progress, rules []int64) {
 func (s *Store) SaveSearchMarks(ctx context.Context, marks []SearchMark) error {
 	siteIDs, progress, rules := markColumns(marks)
 	_, err := s.pool.Exec(ctx, `INSERT INTO search_marks
-		SELECT mark.* FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) AS mark (id, progress, rules) JOIN sites USING (id) ORDER BY id
+		SELECT mark.* FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) AS mark (id, progress, rules)
+		JOIN sites USING (id) ORDER BY id
 		ON CONFLICT (site_id) DO UPDATE SET progress = excluded.progress, rules = excluded.rules`, siteIDs, progress, rules)
 	return err
 }
@@ -49,7 +51,8 @@ func (s *Store) UnindexedPages(ctx context.Context, marks []SearchMark) ([]int64
 	return all(ctx, s, pgx.RowTo[int64], `WITH unequal AS (
 			SELECT pair.* FROM unnest($1::bigint[], $2::bigint[]) AS site (id, rules), LATERAL (
 				SELECT p.id, e.page_id
-				FROM (SELECT id, version FROM pages p WHERE id BETWEEN site.id << 32 AND (site.id + 1 << 32) - 1 AND `+searchable+`) p
+				FROM (SELECT id, version FROM pages p
+					WHERE id BETWEEN site.id << 32 AND (site.id + 1 << 32) - 1 AND `+searchable+`) p
 				FULL JOIN (SELECT page_id, version, rules FROM search_entries
 					WHERE page_id BETWEEN site.id << 32 AND (site.id + 1 << 32) - 1) e ON e.page_id = p.id
 				WHERE (p.version, site.rules) IS DISTINCT FROM (e.version, e.rules)

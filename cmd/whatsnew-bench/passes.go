@@ -137,9 +137,9 @@ func (b *bench) measure(ctx context.Context, t *tool, p pass, edited int) (used 
 	case !isWhatsnew(t.name):
 		used, _, err = t.run(ctx, t.arguments...)
 	case p.command == bySearch:
-		return t.search(ctx, b.site.lastSentence)
+		return t.search(ctx, b.site.lastWord)
 	case p.command == byDaemon:
-		used, err = t.runDaemon(ctx, b.site.lastSentence)
+		used, err = t.runDaemon(ctx, b.site.lastWord)
 	default:
 		used, err = t.check(ctx, edited)
 	}

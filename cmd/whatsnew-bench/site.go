@@ -14,12 +14,12 @@ import (
 
 // site is the folder that nginx serves.
 type site struct {
-	root         string
-	pages        []string // paths under root
-	bytes        int
-	edits        int       // calls of edit
-	lastSentence string    // is on the last page alone
-	clock        time.Time // dates the files, far enough back for Last-Modified to be relied on
+	root     string
+	pages    []string // paths under root
+	bytes    int
+	edits    int       // calls of edit
+	lastWord string    // is on the last page alone
+	clock    time.Time // dates the files, far enough back for Last-Modified to be relied on
 }
 
 // makeSite writes copies of the pages in from, no two alike, and a start page that links to them all.
@@ -59,8 +59,8 @@ func makeSite(from, root string, copies, grow int) (*site, error) {
 		}
 		for n := range copies {
 			path := fmt.Sprintf("%d/%s", n, name)
-			s.lastSentence = fmt.Sprintf("This is page %d of copy %d.", i, n)
-			content := withContent(page, []byte("<p>"+s.lastSentence+"</p>"))
+			s.lastWord = fmt.Sprintf("page%dcopy%d", i, n)
+			content := withContent(page, []byte("<p>This is "+s.lastWord+".</p>"))
 			if err := s.write(path, content); err != nil {
 				return nil, err
 			}

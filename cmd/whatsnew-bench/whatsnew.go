@@ -26,22 +26,22 @@ func (t *tool) check(ctx context.Context, edited int) (usage, error) {
 	return used, err
 }
 
-// search runs `whatsnew search`, which first indexes the pages that are not, and must find the phrase.
-func (t *tool) search(ctx context.Context, phrase string) (usage, error) {
-	used, output, err := t.run(ctx, "search", "--json", `"`+phrase+`"`)
+// search runs `whatsnew search`, which first indexes the pages that are not, and must find the word.
+func (t *tool) search(ctx context.Context, word string) (usage, error) {
+	used, output, err := t.run(ctx, "search", "--json", word)
 	var hits []json.RawMessage
 	if err == nil {
 		err = json.Unmarshal(output, &hits)
 	}
 	if err == nil && len(hits) == 0 {
-		err = fmt.Errorf("it did not find %q", phrase)
+		err = fmt.Errorf("it did not find %q", word)
 	}
 	return used, err
 }
 
 // runDaemon runs the daemon until it has made a pass and come to rest. A search follows and
 // is counted too, so indexing is in the figure even if the daemon was stopped early.
-func (t *tool) runDaemon(ctx context.Context, phrase string) (usage, error) {
+func (t *tool) runDaemon(ctx context.Context, word string) (usage, error) {
 	used, err := t.measure(ctx, []string{"run"}, func(process *exec.Cmd) error {
 		log, err := process.StderrPipe()
 		if err != nil {
@@ -59,7 +59,7 @@ func (t *tool) runDaemon(ctx context.Context, phrase string) (usage, error) {
 	if err != nil {
 		return used, err
 	}
-	rest, err := t.search(ctx, phrase)
+	rest, err := t.search(ctx, word)
 	used.cpu, used.database = used.cpu+rest.cpu, used.database+rest.database
 	return used, err
 }

@@ -97,7 +97,7 @@ func (m *Monitor) checkHost(ctx context.Context, host string, work []Work, turns
 				}
 			}
 			asked = true
-			waiting.Do(func() { m.options.Log.Info("waiting for another whatsnew, which is crawling the host", "host", host) })
+			waiting.Do(func() { m.log.Info("waiting for another whatsnew, which is crawling the host", "host", host) })
 		}
 		select {
 		case <-ctx.Done():

@@ -2,35 +2,42 @@ package monitor
 
 import (
 	"context"
+	"math"
 	"runtime/debug"
 
+	"golang.org/x/sync/semaphore"
+
+	"whatsnew/monitor/extract"
 	"whatsnew/monitor/formats"
 )
 
-// Comparing takes over ten times a body's size in memory, so large ones take turns.
-const (
-	largeBody      = 1 << 20
-	comparedAtOnce = 16 << 20
+// softLimit has the collector work harder before the process reaches a gigabyte.
+const softLimit = 850 << 20
 
-	// While a body is compared alone, the heap may grow by so many percent between collections, and not double.
-	tightHeap = 30
-)
+// memoryLimit is the one bound on the memory that reading bodies takes: large ones take turns.
+type memoryLimit struct{ room *semaphore.Weighted }
 
-// turnToCompare waits until there is room for a body, and returns how to give that up.
-func (m *Monitor) turnToCompare(ctx context.Context, b *body) (done func(), err error) {
-	weight := min(int64(len(b.data)), comparedAtOnce)
-	if weight <= largeBody || b.kind == formats.PDF { // the PDF engine has its own limit
+func newMemoryLimit() *memoryLimit {
+	if debug.SetMemoryLimit(-1) == math.MaxInt64 { // GOMEMLIMIT is not set
+		debug.SetMemoryLimit(softLimit)
+	}
+	return &memoryLimit{semaphore.NewWeighted(extract.MostMemory)}
+}
+
+// reserve waits until there is room to read and compare a body, and returns how to give that up.
+func (m *memoryLimit) reserve(ctx context.Context, url, contentType string, body []byte) (release func(), err error) {
+	const small, perPicture = 256 << 10, extract.MostMemory / 3
+	var cost int64
+	switch kind := formats.Detect(contentType, url, nil); {
+	case kind == formats.Asset && len(body) > 0: // a small file can hold many pixels
+		cost = perPicture
+	case len(body) > small || kind == formats.Other:
+		cost = min(extract.Cost(formats.Detect(contentType, url, body), body), extract.MostMemory)
+	default:
 		return func() {}, nil
 	}
-	if err := m.comparing.Acquire(ctx, weight); err != nil {
+	if err := m.room.Acquire(ctx, cost); err != nil {
 		return nil, err
 	}
-	if weight < comparedAtOnce {
-		return func() { m.comparing.Release(weight) }, nil
-	}
-	usual := debug.SetGCPercent(tightHeap)
-	return func() {
-		debug.SetGCPercent(usual)
-		m.comparing.Release(weight)
-	}, nil
+	return func() { m.room.Release(cost) }, nil
 }

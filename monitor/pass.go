@@ -1,135 +1,55 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"whatsnew/monitor/budget"
+	"whatsnew/monitor/formats"
 	"whatsnew/monitor/pace"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
+	"whatsnew/monitor/visit"
 	"whatsnew/store"
-)
-
-// A batch is written when it is large, or when enough would be lost in a crash.
-const (
-	batchPages = 1000
-	batchBytes = 4 << 20
-	batchAge   = 5 * time.Second
-
-	busyBatchVisits = 32
-	busyBatchAge    = 300 * time.Millisecond
 )
 
 const (
 	settleEvery = time.Hour // within a long pass
-	staleAfter  = time.Hour // or the site's interval if longer: a pass left for so long starts again
+	maxRefusals = 20        // in a row, before a pass ends
+	// roomToPostpone is the budget that must be left for a page to be asked for again later in its pass.
+	roomToPostpone = 20
 )
 
 // pass is one visit to a site. Its workers visit pages at once, and take turns under mu for all else.
 type pass struct {
-	*session
-	epoch    int64
-	pausedAt time.Time // guarded by the Monitor's lock; zero while it runs
-
 	done, left atomic.Int64 // for Progress
 
-	mu sync.Mutex
-	frontier
-	record   store.Pass
-	state    siteState
-	bounds   *bounds
-	ledger   *ledger
-	queue    queue
-	respelt  map[int]string
-	planned  bool
-	rationed bool // the budget does not cover every page
+	mu    sync.Mutex
+	woken sync.Cond
+	journal
+	recorder *recorder
+	reported []int64 // see visit.Site
+	images   map[string]bool
 
-	unfinished bool // the baseline was not complete when this pass began
-
-	woken    sync.Cond
-	busy     int    // visits under way
-	indexing int    // of them, sitemaps and feeds
-	cut      string // why the pass ends with pages unvisited
-	spent    bool   // and whether that is the budget
-	err      error
-
-	committedAt time.Time
-	uncommitted int // visits
-}
-
-// resume returns the pass that a claim is for: the one in memory if nobody has touched
-// the site since, or else one built from what is stored.
-func (m *Monitor) resume(ctx context.Context, work Work, claim *store.Claim) (*pass, error) {
-	site, now := work.Site, m.now()
-	m.mu.Lock()
-	p := m.passes[site.ID]
-	if p != nil {
-		p.pausedAt = time.Time{}
-	}
-	m.mu.Unlock()
-	if p != nil && p.site == site && p.epoch == claim.Epoch-1 {
-		p.epoch = claim.Epoch
-		return p, nil
-	}
-
-	state, err := loadState(site, claim.State)
-	if err != nil {
-		return nil, err
-	}
-	p = &pass{session: &session{m: m, site: site}, epoch: claim.Epoch, state: state, respelt: map[int]string{}, committedAt: now}
-	p.woken.L = &p.mu
-	p.leftOut, p.refused = map[scope.Reason]int{}, map[int64]struct{}{}
-	if p.ledger, err = loadLedger(ctx, m.store, site.ID); err != nil {
-		return nil, err
-	}
-	baseline := true
-	for n := range p.ledger.outlines {
-		o := &p.ledger.outlines[n]
-		baseline = baseline && o.Version == 0
-		p.unfinished = p.unfinished || o.State == store.Queued && o.Arrival == store.ArrivedQuietly
-		if p.roles[o.Role]++; counts(o) {
-			p.visited++
-		}
-	}
-	if begun := claim.Pass; begun != nil && (begun.Baseline || now.Sub(begun.ActiveAt) < max(site.Schedule.Interval(), staleAfter)) {
-		p.record = *begun
-	} else {
-		p.record = store.Pass{SiteID: site.ID, Number: work.PassesDone + 1, StartedAt: now, Baseline: baseline}
-		p.state.Pass.StartDone, p.state.Pass.StartFailed = false, false
-	}
-	p.sawAll = len(p.ledger.outlines) == 0
-
-	if session, err := m.newSession(site, p.state.private(ctx)); err != nil {
-		p.fail(err.Error())
-	} else {
-		p.session = session
-	}
-	p.requests.Store(int64(p.record.Requests))
-	p.bytes.Store(p.record.Bytes)
-	m.mu.Lock()
-	m.passes[site.ID] = p
-	m.mu.Unlock()
-	return p, nil
-}
-
-// fail ends a pass that can fetch nothing.
-func (p *pass) fail(reason string) {
-	p.record.Failure, p.state.Pass.StartFailed, p.cut = plain(reason), true, plain(reason)
+	planned     bool
+	stopReason  string // why the pass ends with pages unvisited
+	budgetSpent bool   // and whether that is the budget
+	err         error
 }
 
 // run carries the pass on until it is finished, which it reports, or until the deadline.
 func (p *pass) run(ctx context.Context, deadline time.Time) (finished bool, err error) {
 	saving, cancel := detached(ctx)
 	defer cancel()
-	if !p.planned && p.cut == "" {
+	if !p.planned && p.stopReason == "" {
 		p.stop(ctx, p.open(ctx, saving))
 	}
-	if p.cut == "" && p.err == nil {
+	if p.stopReason == "" && p.err == nil {
 		var workers sync.WaitGroup
 		for range p.site.Connections - 1 {
 			workers.Go(func() { p.work(ctx, saving, deadline) })
@@ -137,6 +57,7 @@ func (p *pass) run(ctx context.Context, deadline time.Time) (finished bool, err 
 		p.work(ctx, saving, deadline)
 		workers.Wait()
 	}
+	p.state.Login = p.stored()
 	switch {
 	case p.err != nil && ctx.Err() == nil:
 		return false, p.err
@@ -145,10 +66,10 @@ func (p *pass) run(ctx context.Context, deadline time.Time) (finished bool, err 
 			_ = p.commit(saving, nil) // saves the visits from being made again, and nothing else depends on it
 		}
 		return false, ctx.Err()
-	case p.cut != "" || p.queue.size == 0:
+	case p.stopReason != "" || p.frontier.IsEmpty():
 		return true, p.finish(ctx)
-	case !p.state.Unsettled.IsZero() && p.m.now().Sub(p.state.Unsettled) >= settleEvery:
-		settlement, err := p.settle(ctx)
+	case !p.state.Unsettled.IsZero() && p.now().Sub(p.state.Unsettled).Abs() >= settleEvery:
+		settlement, err := settlePending(ctx, &p.journal)
 		if err != nil {
 			return false, err
 		}
@@ -157,100 +78,20 @@ func (p *pass) run(ctx context.Context, deadline time.Time) (finished bool, err 
 	return false, p.commit(ctx, nil)
 }
 
-// open visits the start page, which settles the scope, and then plans the rest.
-func (p *pass) open(ctx, saving context.Context) error {
-	if p.site.Budget > 0 {
-		p.limit.Store(int64(p.site.Budget))
-	}
-	if host := scope.Host(p.state.root()); host != scope.Host(p.site.URL) {
-		if err := p.m.loadHold(ctx, host); err != nil {
-			return err
-		}
-	}
-	p.bounds = newBounds(p.site, &p.state, p.m.now())
-	if err := p.setBounds(ctx); err != nil || p.cut != "" {
-		return err
-	}
-	if !p.state.Pass.StartDone {
-		if err := p.visitStart(ctx, saving); err != nil || p.cut != "" {
-			return err
-		}
-		p.state.Pass.StartDone = true
-	}
-	if p.site.Budget == BudgetAuto {
-		p.limit.Store(int64(budget.Auto(p.delay(p.m.host(scope.Host(p.bounds.root))), p.site.Schedule.Interval())))
-	}
-
-	if reach := p.reach(); p.state.Relink || p.state.Reach != reach && p.state.Reach != 0 {
-		if err := p.relink(ctx); err != nil {
-			return err
-		}
-	}
-	p.state.Reach = p.reach()
-	if !p.state.Pass.StartFailed || len(p.state.Roots) > 0 {
-		for _, seed := range p.seeds() {
-			p.admit(seed, 0, store.ArrivedQuietly)
-		}
-	}
-	p.queue, p.quiet = queue{}, 0 // plan queues them again, in their places
-	p.plan()
-	p.planned = true
-	return nil
-}
-
-// setBounds applies the site's root and the robots.txt there.
-func (p *pass) setBounds(ctx context.Context) error {
-	bounds := newBounds(p.site, &p.state, p.m.now())
-	if !p.site.IgnoreRobots {
-		var err error
-		if bounds.robots, err = p.robots(ctx, bounds.root); err != nil {
-			if endsVisit(ctx, err) {
-				return err
-			}
-			p.fail(err.Error())
-		}
-	}
-	p.bounds = bounds
-	return nil
-}
-
-func (p *pass) visitStart(ctx, saving context.Context) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	key := int64(scope.Key(p.site.URL))
-	n, known := p.ledger.find(key)
-	if !known {
-		n = p.add(p.site.URL, store.Outline{Key: key})
-	} else if o := &p.ledger.outlines[n]; o.Depth > 0 || o.Dormant {
-		p.bringForward(n, 0)
-	}
-	t, err := p.task(ctx, n, classKnown, true)
-	if err != nil {
-		return err
-	}
-	if t.page.Role != store.RolePage { // someone has chosen what was a feed or an image to the site before
-		page := store.Page{ID: t.page.ID, Outline: store.Outline{Key: key, State: store.Queued}, URL: p.site.URL, Length: -1}
-		t.page, t.question = &page, ask(&page, true, false)
-	}
-	return p.carryOut(ctx, saving, t)
-}
-
 // work makes visits until none is left, the slice is over or the pass has ended.
 func (p *pass) work(ctx, saving context.Context, deadline time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.woken.Broadcast()
-	for p.cut == "" && p.err == nil && p.m.now().Before(deadline) {
-		t, err := p.next(saving)
-		switch {
-		case t != nil:
-			err = p.carryOut(ctx, saving, t)
-		case err == nil && p.busy == 0:
+	for p.stopReason == "" && p.err == nil && p.now().Before(deadline) {
+		n, found := p.frontier.Next(p.state.SitemapErrorRate.Trusted())
+		if !found && p.frontier.UnderWay() == 0 {
 			return
-		case err == nil:
+		} else if !found {
 			p.woken.Wait()
 			continue
 		}
+		err := p.runVisit(ctx, saving, n, p.recorder.isStart(n), nil)
 		if err == nil && p.batchIsDue() {
 			err = p.commit(saving, nil)
 		}
@@ -259,84 +100,131 @@ func (p *pass) work(ctx, saving context.Context, deadline time.Time) {
 	}
 }
 
-// carryOut makes a visit, and those that it leads straight to. It lets go of the lock meanwhile.
-func (p *pass) carryOut(ctx, saving context.Context, t *task) error {
-	for t != nil {
-		p.busy++
+// runVisit visits a page that has been taken, and the one that it has moved to. It lets go of the lock meanwhile.
+func (p *pass) runVisit(ctx, saving context.Context, n int, isStart bool, answer *visit.Answer) error {
+	v, err := p.newVisitor(saving, n, isStart)
+	var result visit.Result
+	if err == nil {
+		v.Answer = answer
 		p.mu.Unlock()
-		o, err := p.visit(ctx, t)
+		result, err = v.run(ctx)
 		p.mu.Lock()
-		p.busy--
-		if t.class == classIndex {
-			p.indexing--
-		}
-		if _, held := errors.AsType[*pace.HeldError](err); held && !t.start && scope.Host(t.url) != scope.Host(p.bounds.root) {
-			return nil // a host of documents has asked for a rest, and the site has not
-		}
-		if err != nil {
-			return err
-		}
-		if t, err = p.enter(saving, o); err != nil {
-			return err
-		}
-		p.uncommitted++
-		p.done.Add(1)
-		p.m.visits.Add(1)
-		p.left.Store(int64(p.remaining()))
 	}
-	return nil
+	p.frontier.Done(n)
+	if _, held := errors.AsType[*pace.HeldError](err); held && !isStart && scope.Host(v.address) != scope.Host(v.Site.Bounds.Root) {
+		return nil // a host of documents has asked for a rest, and the site has not
+	}
+	if err != nil {
+		return err
+	}
+	if root := p.recorder.apply(&v.Input, &result); root != "" {
+		if err := p.setRoot(ctx, root); err != nil {
+			return err
+		}
+	}
+	p.recorder.takeLinks(&v.Input, &result)
+	p.countVisit(&result)
+	if result.Kind != visit.Moved {
+		return nil
+	}
+	// The page that it moved to is visited now, with the answer that is already here.
+	target, known := p.frontier.Find(scope.Key(result.Landed))
+	isNew := known && v.handedOn != nil && p.frontier.Outline(target).State == store.Queued && p.frontier.Fits(target)
+	if !known || p.frontier.Taken(target) || !isStart && !isNew {
+		return nil
+	}
+	p.frontier.Take(target)
+	return p.runVisit(ctx, saving, target, isStart, v.handedOn)
 }
 
-// remaining estimates the visits still to be made.
-func (p *pass) remaining() int {
-	left := p.queue.size - p.quiet + min(p.quiet, max(p.site.MaxPages-p.visited, 0))
+func (p *pass) newVisitor(ctx context.Context, n int, isStart bool) (*visitor, error) {
+	page, err := p.frontier.Get(ctx, n, p.frontier.Upcoming)
+	if err != nil {
+		return nil, err
+	}
+	if isStart && page.Role != store.RolePage { // someone has chosen what was a feed or an image to the site before
+		page = store.Page{ID: page.ID, Outline: store.Outline{Key: page.Key, State: store.Queued}, URL: p.site.URL, Length: -1}
+	}
+	check, now := p.frontier.Check(n), p.now()
+	verify := visit.VerifyDue(&page, check, p.site.VerifyEvery, now) && page.Role != store.RolePicture ||
+		len(p.state.Distrust) > 0 && p.state.Distrust[formats.MediaType(page.ContentType)] > 0
+	return &visitor{account: p.account, index: p, address: p.frontier.Address(&page), Input: visit.Input{
+		Page: page, Check: check, Plan: visit.PlanFor(&page, isStart, verify), Now: now, Replacement: p.recorder.replacementOf(n),
+		Site: visit.Site{
+			Reading: *p.reading, Bounds: p.frontier.Bounds, IsStart: isStart, StartFailed: p.state.Pass.StartFailed,
+			MaxSize: p.site.Fetch.MaxSize, ObeysRobots: !p.site.IgnoreRobots, Salt: p.site.salt(), Setup: p.site.setup(isStart),
+			MayAskAgain: p.site.Fetch.Method != http.MethodPost, MayPostpone: p.frontier.Counted() > 1 && p.hasRoomFor(roomToPostpone),
+			Places: p.state.Places, Reported: p.reported,
+		},
+	}}, nil
+}
+
+func (p *pass) stateOf(url string) store.State {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if n, known := p.frontier.Find(scope.Key(url)); known {
+		return p.frontier.Outline(n).State
+	}
+	return ""
+}
+
+func (p *pass) meetImages(sources []string) (allMet bool) {
+	const mostRemembered = 10_000
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	allMet = true
+	for _, source := range sources {
+		if allMet = allMet && p.images[source]; len(p.images) < mostRemembered {
+			p.images[source] = true
+		}
+	}
+	return allMet
+}
+
+// countVisit keeps the figures of progress, and ends a pass that the host keeps refusing.
+func (p *pass) countVisit(result *visit.Result) {
+	p.uncommitted++
+	p.done.Add(1)
+	p.visits.Add(1)
+	left := int64(p.frontier.Left())
 	if limit := p.limit.Load(); limit > 0 {
-		left = min(left, int(limit-p.requests.Load()))
+		left = min(left, limit-p.requests.Load())
 	}
-	return left
+	p.left.Store(left)
+	switch {
+	case result.Page.Role == store.RolePicture:
+	case result.Refusal:
+		if p.refusals.Add(1) >= maxRefusals {
+			p.stopReason = cmp.Or(p.stopReason, "ended early after 20 refusals or errors in a row, the last: "+result.Page.Reason)
+		}
+	case result.Kind != visit.Skipped && result.Kind != visit.Forbidden && result.Kind != visit.Replaced:
+		p.refusals.Store(0)
+	}
 }
 
-// stop ends the pass if err is the budget's or the host's, and abandons it if err is any other.
+// stop ends the pass if err is the budget's, the host's or the account's, and abandons it if err is any other.
 func (p *pass) stop(ctx context.Context, err error) {
 	held, isHeld := errors.AsType[*pace.HeldError](err)
+	signIn, isSignIn := errors.AsType[*signInError](err)
 	switch {
 	case err == nil || p.err != nil:
+	case isSignIn && ctx.Err() == nil:
+		p.fail(signIn.cause)
 	case ctx.Err() != nil || !endsVisit(ctx, err):
 		p.err = err
-	case p.cut != "":
+	case p.stopReason != "":
 	case isHeld && !p.state.Pass.StartDone:
 		p.fail("the host asked us to stay away until " + held.Until.UTC().Format(time.DateTime) + " UTC")
 	case isHeld:
-		p.cut = "ended early: the host asked us to stay away until " + held.Until.UTC().Format(time.DateTime) + " UTC"
+		p.stopReason = "ended early: the host asked us to stay away until " + held.Until.UTC().Format(time.DateTime) + " UTC"
 	case !p.state.Pass.StartDone:
 		p.fail(fmt.Sprintf("a `budget` of %d requests does not reach the start page", p.limit.Load()))
 	default:
-		p.cut, p.spent = fmt.Sprintf("the `budget` of %d requests is spent; later passes visit the other pages", p.limit.Load()), true
+		p.stopReason, p.budgetSpent = fmt.Sprintf("the `budget` of %d requests is spent; later passes visit the other pages", p.limit.Load()), true
 	}
 }
 
-func (p *pass) batchIsDue() bool {
-	age := p.m.now().Sub(p.committedAt)
-	return len(p.ledger.dirty) >= batchPages || p.ledger.bodyBytes >= batchBytes ||
-		age >= batchAge || age >= busyBatchAge && p.uncommitted >= busyBatchVisits
-}
-
-// commit writes all that the pass has found, with a settlement if one is given.
-func (p *pass) commit(ctx context.Context, settlement *store.Settlement) error {
-	p.record.ActiveAt, p.record.Requests, p.record.Bytes = p.m.now(), int(p.requests.Load()), p.bytes.Load()
-	if settlement != nil {
-		settlement.At, settlement.Minor, p.state.Minor = p.record.ActiveAt, p.state.Minor, 0
-		p.record.Changes += len(settlement.Changes)
-	}
-	batch := p.ledger.drain()
-	batch.Epoch, batch.Pass, batch.Settlement = p.epoch, &p.record, settlement
-	batch.Failing = p.state.SiteReported || p.state.PagesReported > 0
-	var err error
-	if batch.State, err = json.Marshal(&p.state); err != nil {
-		return err
-	}
-	err = p.m.store.Commit(ctx, batch)
-	p.committedAt, p.uncommitted = p.m.now(), 0
-	p.m.lastActive.Store(p.committedAt.Unix())
-	return err
+// fail ends a pass that can fetch nothing.
+func (p *pass) fail(reason string) {
+	p.record.Failure, p.state.Pass.StartFailed, p.stopReason = text.Line(reason), true, text.Line(reason)
 }

@@ -1,234 +1,219 @@
 package monitor
 
 import (
-	"context"
+	"cmp"
 	"reflect"
+	"slices"
 
+	"whatsnew/monitor/formats"
+	"whatsnew/monitor/frontier"
+	"whatsnew/monitor/noise"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/visit"
 	"whatsnew/store"
 )
 
 const (
-	maxRefusals  = 20  // in a row, before a pass ends
 	maxListedURL = 100 // addresses that one change lists
-	maxRoots     = 8
+	maxPlaces    = 200
 )
 
-// enter takes a visit's outcome into the pass. It returns a visit that must follow at once, if there is one.
-func (p *pass) enter(ctx context.Context, o *outcome) (*task, error) {
-	if o.verdict.meaning != unchanged {
-		p.enterPage(o)
-	}
-	p.enterCheck(o)
-	p.tally(o)
-	if o.start {
-		if err := p.enterStart(ctx, o); err != nil {
-			return nil, err
-		}
-	}
-	p.enterLinks(o)
-	if o.verdict.meaning != moved {
-		return nil, nil
-	}
-
-	// The page that it moved to is visited now, with the answer that is already here.
-	n, known := p.ledger.find(int64(scope.Key(o.landed)))
-	if !known || p.taken(n) || !o.start && (o.target == nil || p.ledger.outlines[n].State != store.Queued || !p.fits(&p.ledger.outlines[n])) {
-		o.target.release()
-		return nil, nil
-	}
-	t, err := p.task(ctx, n, classKnown, o.start)
-	if err != nil {
-		return nil, err
-	}
-	t.answer = o.target
-	return t, nil
+// recorder enters the results of visits into a journal.
+type recorder struct {
+	*journal
+	visited   int                       // pages that had a version
+	replaced  map[int]uint64            // the postponed pages, with the key of the body that replaced each
+	replacing map[uint64]map[int64]bool // by that key, the texts that the body has replaced
+	start     int                       // the number of the start page if it was postponed, or -1
 }
 
-func (p *pass) enterPage(o *outcome) {
-	before, after := &p.ledger.outlines[o.n], &o.after
-	if counts(before) || before.State == store.Queued && before.Role == store.RolePage {
-		p.visited--
-	}
-	if counts(&after.Outline) {
-		p.visited++
-	}
-	p.roles[before.Role]--
-	p.roles[after.Role]++
-	if needsLink(&after.Outline) && o.page.Version > 0 && !needsLink(before) {
-		p.state.Relink = true // whether anything links to it has not mattered until now
-	}
-	if before.State == store.Watched && after.State == store.Skipped && o.verdict.meaning != skipped && o.page.Version > 0 {
-		if p.state.Pass.Forbiddens++; len(p.state.Pass.Forbidden) < maxListedURL {
-			p.state.Pass.Forbidden = append(p.state.Pass.Forbidden, after.URL)
-		}
-	}
-	if o.shell && p.state.Pass.Shell == "" {
-		p.state.Pass.Shell = after.URL
-	}
-	if !reflect.DeepEqual(o.page, after) {
-		page := *after
-		p.ledger.put(&page)
-	}
+func newRecorder(j *journal) *recorder {
+	return &recorder{journal: j, replaced: map[int]uint64{}, replacing: map[uint64]map[int64]bool{}, start: -1}
+}
 
-	unwritten := &p.ledger.unwritten
-	if o.stored != nil {
-		unwritten.Links = append(unwritten.Links, o.stored)
+func (r *recorder) isStart(n int) bool { return n == r.start }
+
+// replacementOf returns what is known of the body that replaced a page earlier in the pass, or nil.
+func (r *recorder) replacementOf(n int) *visit.Replacement {
+	key, found := r.replaced[n]
+	if !found {
+		return nil
 	}
-	if o.version != nil {
-		unwritten.Versions = append(unwritten.Versions, o.version)
-		p.ledger.bodyBytes += o.version.Bytes()
-		if o.version.Minor != "" {
-			p.state.Minor++
-		}
+	pages := len(r.replacing[key])
+	return &visit.Replacement{Key: key, Pages: pages, IsMost: pages*2 > r.visited}
+}
+
+// apply takes in a visit's result. It returns the address that is to set the scope from now on, or "".
+func (r *recorder) apply(in *visit.Input, result *visit.Result) (root string) {
+	n := store.PageNumber(in.Page.ID)
+	if in.Replacement == nil && in.Page.Version > 0 {
+		r.visited++
 	}
-	if o.pending != nil {
-		p.enterPending(o)
+	if result.Kind == visit.Replaced {
+		r.postpone(n, in, result.ReplacementKey)
+		return ""
+	}
+	if (result.Kind != visit.Unchanged || in.Page.Memory != nil || in.Previous != nil) && !reflect.DeepEqual(in.Page, result.Page) {
+		r.frontier.Update(result.Page)
+	}
+	r.recordFindings(in, result)
+	r.recordRemarks(in, result)
+	r.recordCheck(n, in, result)
+	if in.Site.IsStart {
+		return r.recordStart(in, result)
+	}
+	return ""
+}
+
+func (r *recorder) postpone(n int, in *visit.Input, key uint64) {
+	if r.replaced[n] = key; r.replacing[key] == nil {
+		r.replacing[key] = map[int64]bool{}
+	}
+	r.replacing[key][in.Page.TextHash] = true // two addresses of one page count once
+	r.frontier.Postpone(n)
+	if in.Site.IsStart {
+		r.start = n
 	}
 }
 
-func (p *pass) enterPending(o *outcome) {
-	p.ledger.unwritten.Pending = append(p.ledger.unwritten.Pending, *o.pending)
-	p.ledger.bodyBytes += len(o.pending.Difference)
-	if p.state.Unsettled.IsZero() {
-		p.state.Unsettled = o.pending.DetectedAt
+func (r *recorder) recordFindings(in *visit.Input, result *visit.Result) {
+	if result.StoredLinks != nil {
+		r.unwritten.Links = append(r.unwritten.Links, result.StoredLinks)
 	}
-	if o.pending.Kind == store.KindChanged && o.verdict.meaning == content && len(o.page.ETag)+len(o.page.LastModified) > 0 {
-		p.weighValidators(mediaType(o.after.ContentType), o.sameFile)
+	if p := result.Picture; p != nil {
+		r.unwritten.Pictures, r.bodyBytes = append(r.unwritten.Pictures, *p), r.bodyBytes+len(p.Data)+len(p.Fingerprint)
 	}
-	if !p.rationed {
+	if v := result.Version; v != nil {
+		if r.unwritten.Versions, r.bodyBytes = append(r.unwritten.Versions, v), r.bodyBytes+v.Bytes(); v.Minor != "" {
+			r.state.countMinor(result.Mention)
+		}
+	}
+	for _, p := range result.Learnt {
+		r.state.Places = noise.Merge(r.state.Places[max(len(r.state.Places)-maxPlaces+1, 0):], p)
+	}
+	for _, p := range result.Unlearnt { // visits under way share the list, so it is never altered in place
+		r.state.Places = slices.DeleteFunc(slices.Clone(r.state.Places), func(known noise.Place) bool { return known.ID() == p.ID() })
+	}
+	pending := result.Pending
+	if pending == nil {
 		return
 	}
-	// Under a budget, a page with the same text may not be due. It must be seen in this
-	// pass, to tell a move from a copy and to report an edit at two addresses once.
-	text := o.pending.TextBefore
-	if o.pending.Kind == store.KindNew {
-		text = o.pending.TextAfter
+	r.unwritten.Pending, r.bodyBytes = append(r.unwritten.Pending, *pending), r.bodyBytes+len(pending.Difference)
+	if r.state.Unsettled.IsZero() {
+		r.state.Unsettled = pending.DetectedAt
 	}
-	for n := range p.ledger.outlines {
-		if twin := &p.ledger.outlines[n]; twin.TextHash == text && twin.State == store.Watched && !p.taken(n) {
-			p.queue.push(rank{class: classNew}, n)
-		}
+	hadValidators := len(in.Page.ETag)+len(in.Page.LastModified) > 0
+	if pending.Kind == store.KindChanged && result.Kind == visit.Content && hadValidators && len(result.Unlearnt) == 0 {
+		r.state.weighValidators(formats.MediaType(result.Page.ContentType), result.SameValidators)
 	}
-}
-
-// weighValidators notes whether a server's validators were wrong about a change.
-func (p *pass) weighValidators(mediaType string, lied bool) {
-	switch {
-	case lied:
-		if p.state.Distrust == nil {
-			p.state.Distrust = map[string]int{}
-		}
-		p.state.Distrust[mediaType] = changesToTrustAgain
-	case p.state.Distrust[mediaType] > 1:
-		p.state.Distrust[mediaType]--
-	default:
-		delete(p.state.Distrust, mediaType)
+	if pending.Kind == store.KindNew {
+		r.frontier.HastenTwins(pending.TextAfter)
+	} else {
+		r.frontier.HastenTwins(pending.TextBefore)
 	}
 }
 
-func (p *pass) enterCheck(o *outcome) {
-	check, now := p.ledger.check(o.n), uint32(p.m.now().Unix())
-	learn(check, p.record.Number, o.altered)
-	if check.Flags&store.Hinted != 0 && o.after.Role == store.RolePage {
-		p.state.HintDoubt = p.state.HintDoubt.After(o.altered)
+// recordRemarks notes what the pass's figures and its news of health are made from.
+func (r *recorder) recordRemarks(in *visit.Input, result *visit.Result) {
+	progress, page := &r.state.Pass, &result.Page
+	if page.Role == store.RolePicture {
+		return
 	}
-	check.Flags &^= store.Hinted | store.Urgent
-	if o.after.Doubt != store.NoDoubt || o.after.Version > 0 && o.after.Strikes > 0 && int(o.after.Strikes) < p.site.FailAfter {
-		check.Flags |= store.Urgent
+	if result.Kind == visit.Unchanged {
+		r.record.NotModified++
+		r.record.SavedBytes += page.Size
 	}
-	if o.verdict.meaning == content {
+	if page.State == store.Failing && result.Kind != visit.Unchanged {
+		if progress.AnyFailed = true; page.Role == store.RolePage && result.Kind != visit.Gone {
+			r.record.Errors++
+		}
+	}
+	if result.Refusal && page.Role == store.RolePage {
+		progress.Refusal = page.Reason
+	}
+	if in.Page.State == store.Watched && in.Page.Version > 0 && page.State == store.Skipped && (result.Kind == visit.Forbidden || result.Unindexed) {
+		if progress.ForbiddenCount++; len(progress.Forbidden) < maxListedURL {
+			progress.Forbidden = append(progress.Forbidden, page.URL)
+		}
+	}
+	if result.Shell {
+		progress.Shell = cmp.Or(progress.Shell, page.URL)
+	}
+	if result.Garbled {
+		progress.Garbled = cmp.Or(progress.Garbled, page.URL)
+	}
+	if in.Site.IsStart && result.StoredLinks != nil {
+		r.state.NoFollow = result.NoFollow
+	}
+}
+
+func (r *recorder) recordCheck(n int, in *visit.Input, result *visit.Result) {
+	check, page := r.frontier.Check(n), &result.Page
+	frontier.CountVisit(&check, r.record.Number, result.Altered)
+	if check.Flags&store.Hinted != 0 && page.Role == store.RolePage {
+		r.state.SitemapErrorRate = r.state.SitemapErrorRate.After(result.Altered)
+	}
+	set := func(flag store.CheckFlags, on bool) {
+		if check.Flags &^= flag; on {
+			check.Flags |= flag
+		}
+	}
+	set(store.Hinted, false)
+	set(store.Urgent, page.Unconfirmed != store.NothingUnconfirmed || page.Version > 0 && page.FailureCount > 0 && int(page.FailureCount) < r.site.FailAfter)
+	set(store.Refused, result.Refusal)
+	set(store.Unindexed, page.State == store.Skipped && page.NoIndex)
+	check.CheckedAt = uint32(r.now().Unix())
+	if result.Kind == visit.Content {
 		// Only a download that was due keeps the page's place in the period.
-		if check.FullAt != 0 && !o.question.validates(o.question.answeredBy) && len(o.page.ETag)+len(o.page.LastModified) > 0 {
+		if check.FullAt != 0 && in.Plan.ETag+in.Plan.LastModified == "" && len(in.Page.ETag)+len(in.Page.LastModified) > 0 {
 			check.Flags |= store.Verified
 		}
-		check.FullAt = now
+		check.FullAt = check.CheckedAt
 	}
-	check.CheckedAt = now
+	r.frontier.SetCheck(n, check)
 }
 
-func (p *pass) tally(o *outcome) {
-	switch o.verdict.meaning {
-	case unchanged:
-		p.record.NotModified++
-		p.record.SavedBytes += o.page.Size
-	case failed, missing:
-		if o.after.Role == store.RolePage && o.after.State != store.Removed {
-			p.record.Errors++
-		}
+// recordStart notes how the start page fared, and returns the address that it led to if that is to set the scope.
+func (r *recorder) recordStart(in *visit.Input, result *visit.Result) (root string) {
+	progress, page, bounds := &r.state.Pass, &result.Page, in.Site.Bounds
+	switch result.Kind {
+	case visit.Failed, visit.Missing, visit.Gone, visit.Forbidden:
+		r.record.Failure, progress.StartFailed = page.Reason, true
+		progress.StartFailureReported = page.Version > 0 &&
+			(page.State == store.Removed || page.Unconfirmed == store.SeemsMissing || result.Kind == visit.Forbidden)
+		return ""
 	}
-	switch {
-	case o.verdict.refusal:
-		if p.refusals.Add(1) >= maxRefusals && p.cut == "" {
-			p.cut = "ended early after 20 refusals or errors in a row, the last: " + o.after.Reason
+	switch landed := result.Landed; {
+	case bounds.IsFirst && landed != "" && (r.site.Depth > 0 || result.Kind == visit.Moved):
+		return landed
+	case bounds.IsFirst:
+		return page.URL
+	case landed == "":
+		r.state.NoticedHost = ""
+	case !scope.SameDomain(landed, bounds.Root):
+		alwaysServedThere := scope.IsFile(page.URL) ||
+			in.Page.Version > 0 && r.site.Depth == 0 && in.Page.AnsweredBy != int64(scope.Key(page.URL)^in.Site.Salt)
+		if !alwaysServedThere {
+			progress.Landed, progress.StartFailed = landed, true
 		}
-	case o.verdict.meaning != skipped && o.verdict.meaning != forbidden:
-		p.refusals.Store(0)
+	case bounds.OutOfScope(landed) != "" && (result.Kind == visit.Moved || scope.SameAddress(landed, page.URL)):
+		return landed
 	}
+	return ""
 }
 
-// enterStart notes how the start page fared, and lets the address that it led to set the scope.
-func (p *pass) enterStart(ctx context.Context, o *outcome) error {
-	progress := &p.state.Pass
-	switch o.verdict.meaning {
-	case failed, missing, gone, forbidden:
-		p.record.Failure, progress.StartFailed = o.after.Reason, true
-		progress.StartExcuse = o.after.Version > 0 && (o.after.State == store.Removed || o.after.Doubt == store.DoubtMissing || o.verdict.meaning == forbidden)
-		return nil
-	}
-	root, first := o.landed, len(p.state.Roots) == 0
-	switch {
-	case root == "" && first:
-		root = o.after.URL
-	case root == "":
-		p.state.NoticedHost = ""
-		return nil
-	case first && (p.site.Depth > 0 || o.verdict.meaning == moved):
-	case first:
-		root = o.after.URL
-	case !scope.SameDomain(root, p.bounds.root):
-		if scope.IsFile(o.after.URL) || o.page.Version > 0 && p.site.Depth == 0 && o.page.AnsweredBy != int64(scope.Key(o.url)^p.salt) {
-			return nil // it has always been served from there
-		}
-		progress.Landed, progress.StartFailed = root, true
-		return nil
-	case p.bounds.scope.Refuses(root, false, p.bounds.now) == "":
-		return nil
-	case o.verdict.meaning != moved && !sameAddress(root, o.after.URL):
-		return nil
-	}
-	p.state.Roots = append(p.state.Roots[max(len(p.state.Roots)-maxRoots+1, 0):], root)
-	return p.setBounds(ctx)
-}
-
-func (p *pass) enterLinks(o *outcome) {
-	depth := p.ledger.outlines[o.n].Depth
-	for _, l := range o.links {
-		if p.site.Depth == 0 && l.kind != linkEmbedded {
+// takeLinks gives the frontier a result's links.
+func (r *recorder) takeLinks(in *visit.Input, result *visit.Result) {
+	depth := r.frontier.Outline(store.PageNumber(in.Page.ID)).Depth
+	for _, l := range result.Links {
+		if r.site.Depth == 0 && l.Kind != frontier.Embedded && !l.IsPicture() {
 			continue
 		}
-		if n, admitted := p.admit(l, depth, p.arrival(o, l)); admitted && l.date != "" {
-			p.hint(n, l.date, o.after.Role)
+		if n, admitted := r.frontier.Admit(l, depth, r.frontier.Arrival(&in.Page, l)); admitted && l.Date != "" {
+			r.frontier.Hint(n, l.Date, result.Page.Role)
 		}
 	}
-	for _, url := range o.dropped {
-		if n, known := p.ledger.find(int64(scope.Key(url))); known && needsLink(&p.ledger.outlines[n]) {
-			p.state.Relink = true
-		}
+	for _, url := range result.Dropped {
+		r.frontier.Drop(url)
 	}
-}
-
-// arrival says how the page behind a link has come into view, should it be unknown.
-func (p *pass) arrival(o *outcome, l link) store.Arrival {
-	switch {
-	case l.gained:
-		return store.ArrivedFresh
-	case o.page.LinksHash != 0 || o.page.Arrival == store.ArrivedQuietly:
-		return store.ArrivedQuietly // the link is old, or its page is
-	case l.kind == linkEmbedded || o.after.Role != store.RolePage:
-		return o.page.Arrival
-	case p.quiet > 0 && !p.record.Baseline && p.unfinished || p.visited >= p.site.MaxPages:
-		return store.ArrivedQuietly // it may be an old page that we have not come to
-	}
-	return store.ArrivedBeneath
 }

@@ -4,16 +4,13 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
-	"whatsnew/monitor/extract"
 	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/pace"
+	"whatsnew/monitor/render"
 	"whatsnew/monitor/scope"
 )
 
@@ -25,14 +22,9 @@ var errBudgetSpent = errors.New("the budget is spent")
 // session makes one site's requests for the length of a pass or a preview: with its
 // cookies, at its host's pace, within its budget. It is safe for concurrent use.
 type session struct {
-	m      *Monitor
+	*shared
 	site   *Site
 	client *fetch.Client
-	rules  *extract.Rules
-
-	// salt goes into the hashes by which a page is known to be unchanged, so that each
-	// page is read again when a setting that can make it unreadable is edited.
-	salt uint64
 
 	limit    atomic.Int64 // most requests; 0 is no limit
 	requests atomic.Int64
@@ -40,25 +32,15 @@ type session struct {
 	refusals atomic.Int64 // in a row
 
 	robotsFailures sync.Map // origin to error
+	browserSession atomic.Pointer[render.Session]
 }
 
-func (m *Monitor) newSession(site *Site, private bool) (*session, error) {
-	rules, err := extract.Compile(site.Extract)
-	if err != nil {
-		return nil, err
-	}
-	client, err := m.clients.Client(site.URL, private, site.Fetch)
-	if err != nil {
-		return nil, err
-	}
-	s := &session{m: m, site: site, client: client, rules: rules}
-	if choice := strings.Join(site.Extract.Select, "\n") + site.Extract.JQ; choice != "" {
-		s.salt = xxhash.Sum64String(choice)
-	}
-	if site.Render {
-		s.salt++
-	}
-	return s, nil
+// connect gives the session its client. Private says that the site's own host may be at a private address.
+func (s *session) connect(private bool) (err error) {
+	settings := s.site.Fetch
+	settings.LoginURL = s.site.Login.URL
+	s.client, err = s.clients.Client(s.site.URL, private, settings)
+	return err
 }
 
 // delay returns the least time between this site's requests to a host.
@@ -69,14 +51,25 @@ func (s *session) delay(h *host) time.Duration {
 	return max(s.site.Delay, time.Duration(h.crawlDelay.Load()))
 }
 
+// hasRoomFor reports whether the budget has so many requests left.
+func (s *session) hasRoomFor(requests int64) bool {
+	limit := s.limit.Load()
+	return limit == 0 || s.requests.Load()+requests <= limit
+}
+
+// wait counts the time until its result is called as progress, since such waits are bounded.
+func (s *session) wait() (done func()) {
+	s.waiting.Add(1)
+	return func() {
+		s.noteActivity()
+		s.waiting.Add(-1)
+	}
+}
+
 // request makes one request in its turn, and again if the host asks for a short wait.
 func (s *session) request(ctx context.Context, request fetch.Request) (*fetch.Response, error) {
-	s.m.asking.Add(1)
-	defer func() {
-		s.m.lastActive.Store(s.m.now().Unix())
-		s.m.asking.Add(-1)
-	}()
-	h := s.m.host(scope.Host(request.URL))
+	defer s.wait()()
+	h := s.hosts.get(scope.Host(request.URL))
 	for attempt := 0; ; attempt++ {
 		if n, limit := s.requests.Add(1), s.limit.Load(); limit > 0 && n > limit {
 			s.requests.Add(-1)
@@ -94,14 +87,14 @@ func (s *session) request(ctx context.Context, request fetch.Request) (*fetch.Re
 		s.bytes.Add(response.Wire)
 		var wait time.Duration
 		if response.Status == http.StatusTooManyRequests || response.Status == http.StatusServiceUnavailable {
-			wait = fetch.RetryAfter(response.Header, s.m.now())
+			wait = fetch.RetryAfter(response.Header, s.now())
 		}
 		h.pace.Release(response.Status, response.Took, wait)
-		again := wait > 0 || response.Status == http.StatusTooManyRequests
+		// After a long wait the answer stands, so that its page is known to fail and is not asked first again.
+		again := (wait > 0 || response.Status == http.StatusTooManyRequests) && wait <= pace.LongestWait
 		if !again || attempt == maxRetries {
 			return response, nil
 		}
-		response.Release()
 		s.refusals.Add(1)
 	}
 }

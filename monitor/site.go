@@ -3,14 +3,21 @@
 package monitor
 
 import (
+	"fmt"
+	"net/http"
+	"strings"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/fetch"
+	"whatsnew/monitor/frontier"
 	"whatsnew/monitor/login"
 	"whatsnew/monitor/render"
 	"whatsnew/monitor/schedule"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/visit"
 )
 
 // BudgetAuto is the Budget that follows from a site's delay and schedule.
@@ -47,4 +54,44 @@ type Site struct {
 	Scope   scope.Settings
 	Fetch   fetch.Settings
 	Extract extract.Settings
+}
+
+func (s *Site) limits() frontier.Limits {
+	return frontier.Limits{URL: s.URL, Scope: s.Scope, Depth: s.Depth, MaxPages: s.MaxPages}
+}
+
+// salt returns visit.Site's Salt. It is part of stored hashes, and so stays 0 for a site with none of these settings.
+func (s *Site) salt() (salt uint64) {
+	if choice := strings.Join(s.Extract.Select, "\n") + s.Extract.JQ + s.Extract.Charset; choice != "" {
+		salt = xxhash.Sum64String(choice)
+	}
+	if s.Render {
+		salt++
+	}
+	return salt ^ s.setup(true)
+}
+
+// setup returns visit.Site's Setup for the start page or for another. Secrets have no part in it.
+func (s *Site) setup(isStart bool) uint64 {
+	settings := s.Login.Username
+	if isStart {
+		for _, step := range s.Steps {
+			settings += "\n" + string(step.Action) + step.Target
+		}
+		if body := s.Fetch.Body.Reveal(); s.Fetch.Method == http.MethodPost {
+			settings += fmt.Sprint("\n", uint16(xxhash.Sum64String(body)))
+		}
+	}
+	if settings == "" {
+		return 0
+	}
+	return xxhash.Sum64String(settings)
+}
+
+// reading returns how the site's bodies are read.
+func (s *Site) reading(with *shared, state *siteState) (*visit.Reading, error) {
+	rules, err := extract.Compile(s.Extract)
+	return &visit.Reading{
+		Reader: with.reader, Resolver: with.resolver, Settings: s.Extract, Rules: rules, Variables: s.Fetch.Variables, FormerURLs: state.Former,
+	}, err
 }

@@ -1,10 +1,12 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"whatsnew/monitor/scope"
@@ -30,7 +32,8 @@ func (s *Site) Host() string { return scope.Host(s.URL) }
 
 // Slice runs one host's due passes, interleaved, for about half a minute, and reports
 // whether any is unfinished. It calls due again as it goes, so a short pass that falls
-// due does not wait for a long one. A pass that has finished meanwhile is passed over.
+// due does not wait for a long one, and one that is no longer listed, or is listed with
+// other settings, stops. A pass that has finished meanwhile is passed over.
 func (m *Monitor) Slice(ctx context.Context, host string, due func() []Work) (more bool, err error) {
 	unlock, err := m.store.LockHost(ctx, host)
 	if err != nil {
@@ -41,37 +44,45 @@ func (m *Monitor) Slice(ctx context.Context, host string, due func() []Work) (mo
 	}
 	defer unlock()
 	m.sweep()
-	m.lastActive.Store(m.now().Unix())
+	m.noteActivity()
 	m.slices.Add(1)
 	defer m.slices.Add(-1)
-	if err := m.loadHold(ctx, host); err != nil {
+	if err := m.hosts.loadHold(ctx, host); err != nil {
 		return false, err
 	}
 
 	more, err = m.interleave(ctx, due, m.now().Add(m.sliceLength))
 	saving, cancel := detached(ctx)
 	defer cancel()
-	return more, errors.Join(err, m.saveHold(saving, host))
+	return more, errors.Join(err, m.hosts.saveHold(saving, host))
 }
 
 func (m *Monitor) interleave(ctx context.Context, due func() []Work, deadline time.Time) (more bool, err error) {
 	type result struct {
-		siteID   int64
+		site     *Site
 		finished bool
 		err      error
 	}
 	var (
 		results = make(chan result)
-		seen    = map[int64]int{} // by site: the number of the last pass taken up
-		running = map[int64]bool{}
+		seen    = map[*Site]int{} // the number of the last pass taken up
+		running = map[int64]runningPass{}
 		waiting []Work
 		ticker  = time.NewTicker(dueEvery)
 	)
 	defer ticker.Stop()
 	look := func() {
+		listed := map[*Site]bool{}
 		for _, work := range due() {
-			if id := work.Site.ID; seen[id] <= work.PassesDone && !running[id] {
-				seen[id], waiting = work.PassesDone+1, append(waiting, work)
+			_, busy := running[work.Site.ID]
+			if listed[work.Site] = true; seen[work.Site] <= work.PassesDone && !busy {
+				seen[work.Site], waiting = work.PassesDone+1, append(waiting, work)
+			}
+		}
+		waiting = slices.DeleteFunc(waiting, func(w Work) bool { return !listed[w.Site] })
+		for _, r := range running {
+			if !listed[r.site] {
+				r.stop()
 			}
 		}
 		if len(waiting) > passesPerHost { // so that the same long passes don't take every slice
@@ -81,14 +92,18 @@ func (m *Monitor) interleave(ctx context.Context, due func() []Work, deadline ti
 	for look(); ; {
 		for len(waiting) > 0 && len(running) < passesPerHost && ctx.Err() == nil && m.now().Before(deadline) {
 			work := waiting[0]
-			if waiting = waiting[1:]; running[work.Site.ID] {
+			if waiting = waiting[1:]; running[work.Site.ID].site != nil {
 				more = true
 				continue
 			}
-			running[work.Site.ID] = true
+			own, stop := context.WithCancel(ctx)
+			running[work.Site.ID] = runningPass{work.Site, stop}
 			go func() {
-				finished, err := m.advance(ctx, work, deadline)
-				results <- result{work.Site.ID, finished, err}
+				finished, err := m.advance(own, work, deadline)
+				if own.Err() != nil {
+					err = nil
+				}
+				results <- result{work.Site, finished, err}
 			}()
 		}
 		if len(running) == 0 {
@@ -96,14 +111,38 @@ func (m *Monitor) interleave(ctx context.Context, due func() []Work, deadline ti
 		}
 		select {
 		case r := <-results:
-			delete(running, r.siteID)
-			if more = more || !r.finished; err == nil && ctx.Err() == nil {
-				err = r.err
-			}
+			running[r.site.ID].stop()
+			delete(running, r.site.ID)
+			more, err = more || !r.finished, cmp.Or(err, r.err)
 		case <-ticker.C:
 			look()
 		}
 	}
+}
+
+type runningPass struct {
+	site *Site
+	stop context.CancelFunc
+}
+
+// resume returns the pass that a claim is for: the one in memory if nobody has touched
+// the site since, or else one built from what is stored.
+func (m *Monitor) resume(ctx context.Context, work Work, claim *store.Claim) (p *pass, err error) {
+	m.mu.Lock()
+	p = m.passes[work.Site.ID]
+	delete(m.paused, work.Site.ID)
+	m.mu.Unlock()
+	if p != nil && p.site == work.Site && p.epoch == claim.Epoch-1 {
+		p.epoch = claim.Epoch
+		return p, nil
+	}
+	if p, err = loadPass(ctx, m.shared, work, claim); err != nil {
+		return nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.passes[work.Site.ID] = p
+	return p, nil
 }
 
 // advance carries one pass on until the deadline.
@@ -124,8 +163,8 @@ func (m *Monitor) advance(ctx context.Context, work Work, deadline time.Time) (f
 	case err != nil:
 		return false, fmt.Errorf("%s: %w", work.Site.Name, err)
 	case finished:
-		if m.finished.Add(1); m.options.Finished != nil {
-			m.options.Finished(work.Site, p.record)
+		if m.passesEnded.Add(1); m.finished != nil {
+			m.finished(work.Site, p.record)
 		}
 	}
 	return finished, nil
@@ -136,7 +175,7 @@ func (m *Monitor) release(siteID int64, keep bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if keep {
-		m.passes[siteID].pausedAt = m.now()
+		m.paused[siteID] = m.now()
 	} else {
 		delete(m.passes, siteID)
 	}

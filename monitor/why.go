@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"time"
 
+	"whatsnew/monitor/frontier"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
+	"whatsnew/monitor/visit"
 	"whatsnew/store"
 )
 
@@ -22,13 +25,13 @@ func (s *Site) InScope(url string) bool {
 // Why says, in sentences, why an address is or isn't watched as part of a site, and why its
 // last difference was or wasn't sent. page is what the site holds under the address, or
 // nil. It may fetch robots.txt, and nothing else.
-func (m *Monitor) Why(ctx context.Context, site *Site, url string, page *store.Page, when func(time.Time) string) ([]string, error) {
+func (i Inspector) Why(ctx context.Context, site *Site, url string, page *store.Page, when func(time.Time) string) ([]string, error) {
 	if page == nil {
-		reason, err := m.whyUnknown(ctx, site, url)
+		reason, err := i.whyUnknown(ctx, site, url)
 		return []string{"It is not watched: " + reason + "."}, err
 	}
-	sentences := []string{standingOf(page)}
-	check, err := m.store.Check(ctx, page.ID)
+	sentences := []string{describeState(page)}
+	check, err := i.store.Check(ctx, page.ID)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
@@ -38,11 +41,11 @@ func (m *Monitor) Why(ctx context.Context, site *Site, url string, page *store.P
 	if page.Version == 0 {
 		return sentences, nil
 	}
-	last, err := m.lastDifference(ctx, page, when)
+	last, err := i.lastDifference(ctx, page, when)
 	return append(sentences, last...), err
 }
 
-func standingOf(page *store.Page) string {
+func describeState(page *store.Page) string {
 	because := "."
 	if page.Reason != "" {
 		because = ": " + page.Reason + "."
@@ -50,6 +53,8 @@ func standingOf(page *store.Page) string {
 	switch {
 	case page.Role == store.RoleSitemap || page.Role == store.RoleFeed:
 		return "It is read as a sitemap or feed, for the pages that it lists" + because
+	case page.Role == store.RolePicture:
+		return "It is a picture that a watched page shows, and is checked for having been overwritten" + because
 	case page.State == store.Queued:
 		return "It is linked, and has not been visited yet: the `budget` or `max_pages` has not reached it."
 	case page.State == store.Skipped:
@@ -76,12 +81,12 @@ func howAsked(page *store.Page) string {
 	return "; it is asked with a conditional request"
 }
 
-func (m *Monitor) lastDifference(ctx context.Context, page *store.Page, when func(time.Time) string) ([]string, error) {
-	versions, err := m.store.VersionsBefore(ctx, page.ID, int64(page.Version)+1, true, 1)
+func (i Inspector) lastDifference(ctx context.Context, page *store.Page, when func(time.Time) string) ([]string, error) {
+	versions, err := i.store.VersionsBefore(ctx, page.ID, int64(page.Version)+1, true, 1)
 	if err != nil || len(versions) == 0 {
 		return nil, err
 	}
-	change, err := m.store.LastChangeOf(ctx, page.ID)
+	change, err := i.store.LastChangeOf(ctx, page.ID)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
@@ -103,13 +108,17 @@ func (m *Monitor) lastDifference(ctx context.Context, page *store.Page, when fun
 	return sentences, nil
 }
 
-func (m *Monitor) whyUnknown(ctx context.Context, site *Site, url string) (string, error) {
-	s, state, err := m.outside(ctx, site)
+func (i Inspector) whyUnknown(ctx context.Context, site *Site, url string) (string, error) {
+	state, err := i.stateOf(ctx, site)
 	if err != nil {
 		return "", err
 	}
-	bounds := newBounds(site, state, m.now())
-	if reason := bounds.refuses(link{url: url, kind: linkPlain}, 0); reason != "" && url != site.URL {
+	s, err := openAccount(ctx, i.shared, site, state)
+	if err != nil {
+		return "", err
+	}
+	bounds := frontier.NewBounds(site.limits(), state.Roots, i.now())
+	if reason := bounds.Refuses(frontier.Link{URL: url, Kind: frontier.Plain}, 0); reason != "" && url != site.URL {
 		return reason.Explain(), nil
 	}
 	line, err := s.forbids(ctx, url)
@@ -117,33 +126,33 @@ func (m *Monitor) whyUnknown(ctx context.Context, site *Site, url string) (strin
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return plain(err.Error()), nil
+		return text.Line(err.Error()), nil
 	case line != "":
-		return forbiddenReason(line), nil
+		return visit.ForbiddenReason(line), nil
 	case len(state.Roots) == 0:
 		return "the site's start page has not been read yet", nil
 	case site.Depth == 0:
 		return "with `depth: 0`, the site is its start page alone", nil
 	}
-	return m.whyNotFollowed(ctx, bounds, url)
+	return i.whyNotFollowed(ctx, site, bounds, url)
 }
 
 // whyNotFollowed looks for the stored link to an address from the highest level.
-func (m *Monitor) whyNotFollowed(ctx context.Context, bounds *bounds, url string) (string, error) {
-	outlines, _, err := m.store.Outlines(ctx, bounds.site.ID)
+func (i Inspector) whyNotFollowed(ctx context.Context, site *Site, bounds *frontier.Bounds, url string) (string, error) {
+	outlines, _, err := i.store.Outlines(ctx, site.ID)
 	if err != nil {
 		return "", err
 	}
 	var (
 		key      = scope.Key(url)
-		best     link
+		best     frontier.Link
 		parentID int64
 		depth    int32
 	)
-	err = m.store.EachLinks(ctx, bounds.site.ID, func(pageID int64, lines []byte) error {
-		for l := range decodeLinks(lines) {
-			if n := store.PageNumber(pageID); scope.Key(l.url) == key && n < len(outlines) {
-				if level := l.depth(outlines[n].Depth); parentID == 0 || level < depth {
+	err = i.store.EachLinks(ctx, site.ID, func(pageID int64, lines []byte) error {
+		for l := range frontier.DecodeLinks(lines) {
+			if n := store.PageNumber(pageID); scope.Key(l.URL) == key && n < len(outlines) {
+				if level := l.Depth(outlines[n].Depth); parentID == 0 || level < depth {
 					best, parentID, depth = l, pageID, level
 				}
 			}
@@ -153,12 +162,12 @@ func (m *Monitor) whyNotFollowed(ctx context.Context, bounds *bounds, url string
 	if err != nil || parentID == 0 {
 		return "no watched page, sitemap or feed has a link to it that may be followed", err
 	}
-	parent, err := m.store.Page(ctx, parentID)
+	parent, err := i.store.Page(ctx, parentID)
 	if err != nil {
 		return "", err
 	}
 	reason := "the site has reached `max_pages`, or no pass has run since its settings were widened"
-	if refused := bounds.refuses(best, depth); refused != "" {
+	if refused := bounds.Refuses(best, depth); refused != "" {
 		reason = refused.Explain()
 	}
 	return fmt.Sprintf("%s (%s links to it, which puts it at depth %d)", reason, parent.URL, depth), nil

@@ -19,10 +19,11 @@ type Batch struct {
 	Failing bool
 
 	Pages      []*Page
-	Outlines   map[int64]Outline // by page id: a new Depth, Arrival and Dormant for pages not in Pages
+	Outlines   map[int64]Outline // by page id: a new Depth, Role and Dormant for pages not in Pages
 	Checks     map[int64][]Check // by first page id, up to ChecksPerRow each
 	Links      []*Links
 	Versions   []*Packed
+	Pictures   []Picture
 	Pending    []Pending
 	Settlement *Settlement
 }
@@ -33,6 +34,7 @@ func (s *Store) Commit(ctx context.Context, b *Batch) error {
 		var statements pgx.Batch
 		b.queuePass(&statements)
 		b.queuePages(&statements)
+		b.queuePictures(&statements)
 		if err := tx.SendBatch(ctx, &statements).Close(); err != nil {
 			return err
 		}
@@ -56,10 +58,10 @@ func (b *Batch) queuePass(statements *pgx.Batch) {
 			return err
 		})
 	statements.Queue(`INSERT INTO passes (`+passColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, coalesce($15, '{}'::text[]))
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, coalesce($15, '{}'::text[]), $16)
 		ON CONFLICT (site_id, number) DO UPDATE SET (`+passColumns+`) = ROW (excluded.*)`,
 		p.SiteID, p.Number, p.StartedAt, p.ActiveAt, p.FinishedAt, p.Baseline, p.Pages, p.Requests, p.NotModified,
-		p.Bytes, p.SavedBytes, p.Errors, p.Changes, p.Failure, p.Notes)
+		p.Bytes, p.SavedBytes, p.Errors, p.Changes, p.Failure, p.Notes, p.Warning)
 }
 
 // queuePages updates what is updated in place, and deletes the rows that COPY will
@@ -74,7 +76,7 @@ func (b *Batch) queuePages(statements *pgx.Batch) {
 			ON CONFLICT (first_page_id) DO UPDATE SET data = excluded.data`, ids, data)
 	}
 	for id, o := range b.Outlines {
-		statements.Queue(`UPDATE pages SET depth = $2, arrival = $3, dormant = $4 WHERE id = $1`, id, o.Depth, int16(o.Arrival), o.Dormant)
+		statements.Queue(`UPDATE pages SET depth = $2, role = $3, dormant = $4 WHERE id = $1`, id, o.Depth, int16(o.Role), o.Dormant)
 	}
 	queueDelete(statements, `DELETE FROM pages WHERE id = ANY ($1)`, b.Pages, func(p *Page) int64 { return p.ID })
 	queueDelete(statements, `DELETE FROM links WHERE page_id = ANY ($1)`, b.Links, func(l *Links) int64 { return l.pageID })

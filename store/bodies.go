@@ -41,12 +41,13 @@ type Body struct {
 // Packed is a version ready to be written.
 type Packed struct {
 	Version
-	base int32
-	data []byte
+	Screenshot []byte // PNG, or nil
+	base       int32
+	data       []byte
 }
 
-// Bytes returns the size of the compressed body.
-func (p *Packed) Bytes() int { return len(p.data) }
+// Bytes returns the size of the compressed body and the screenshot.
+func (p *Packed) Bytes() int { return len(p.data) + len(p.Screenshot) }
 
 // Pack compresses a version's body, against the previous one if that is given.
 func Pack(version Version, data []byte, previous *Body) (*Packed, error) {

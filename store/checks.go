@@ -24,9 +24,12 @@ type CheckFlags uint8
 
 // The flags of a Check.
 const (
-	Verified CheckFlags = 1 << iota // downloaded in full again since its first visit
-	Hinted                          // its date in a sitemap or feed has changed since the last check
-	Urgent                          // its last answer needs confirming
+	Verified  CheckFlags = 1 << iota // downloaded in full again since its first visit
+	Hinted                           // its date in a sitemap or feed has changed since the last check
+	Urgent                           // its last answer needs confirming
+	Refused                          // its last answer was a refusal or an error
+	Unindexed                        // it is skipped for saying noindex
+	Prominent                        // it is a picture on a page with few words
 )
 
 // ChecksPerRow is how many pages' checks are written together. It keeps a row under the

@@ -23,7 +23,7 @@ func (s *Store) Forget(ctx context.Context, siteID int64) error {
 	first, last := pageRange(siteID)
 	for _, rows := range []string{
 		"pages WHERE id", "checks WHERE first_page_id", "links WHERE page_id",
-		"versions WHERE page_id", "bodies WHERE page_id", "pending WHERE page_id",
+		"versions WHERE page_id", "bodies WHERE page_id", "pending WHERE page_id", "screenshots WHERE page_id",
 	} {
 		batch.Queue(`DELETE FROM `+rows+` BETWEEN $1 AND $2`, first, last)
 	}

@@ -28,6 +28,7 @@ const (
 	RoleSitemap      // read for its entries alone
 	RoleFeed         // likewise
 	RoleAsset        // an image, script or the like: never asked for again
+	RolePicture      // shown by a page, and checked for having been overwritten
 )
 
 // Arrival says how a page came into view, and so whether its first version is news.
@@ -35,9 +36,9 @@ type Arrival int16
 
 // The ways of arriving.
 const (
-	ArrivedQuietly Arrival = iota // with the baseline, or for another reason of ours
-	ArrivedBeneath                // through a page that was itself new
-	ArrivedFresh                  // through a link that a known page, sitemap or feed gained
+	FoundInBaseline Arrival = iota // with the baseline, or for another reason of ours
+	FoundViaNewPage                // through a page that was itself new
+	FoundViaNewLink                // through a link that a known page, sitemap or feed gained
 )
 
 // Probe is how a page is asked whether it has changed.
@@ -51,14 +52,14 @@ const (
 	ProbeHeadOnly          // never downloaded: an archive, a program or too large
 )
 
-// Doubt is what a page's last answer suggested and the next one must confirm.
-type Doubt int16
+// Unconfirmed is what a page's last answer suggested and the next one must confirm.
+type Unconfirmed int16
 
-// The doubts.
+// What can be unconfirmed.
 const (
-	NoDoubt Doubt = iota
-	DoubtMissing
-	DoubtShrunk
+	NothingUnconfirmed Unconfirmed = iota
+	SeemsMissing
+	SeemsShrunk
 )
 
 // PageID returns the id of a site's page number n, counted from 0.
@@ -96,6 +97,8 @@ type Page struct {
 	ContentType string
 	Size        int64
 	BodyHash    int64
+	MarkupHash  int64 // of the bytes that the reader reads; 0 if an earlier release read the page last
+	SaidHash    int64 // of what the reader made of them; 0 if that is not known
 	LinksHash   int64
 
 	ETag         []byte
@@ -104,16 +107,18 @@ type Page struct {
 	AnsweredBy   int64 // key of the address that the validators belong to
 	Probe        Probe
 
-	Doubt    Doubt
-	Strikes  int32 // passes in a row that it failed
-	Reported bool  // named in a `failing` change
-	Memory   []byte
+	Unconfirmed  Unconfirmed
+	FailureCount int32 // passes in a row that it failed
+	Reported     bool  // named in a `failing` change
+	Memory       []byte
+	NoIndex      bool     // it is watched, and has come to say noindex
+	Value        *float64 // its price, or the number that select or jq picks
 }
 
 const (
 	outlineColumns = `key, family, text_hash, version, depth, role, arrival, dormant, state`
 	pageColumns    = outlineColumns + `, id, url, title, reason, content_type, size, body_hash, links_hash,
-		etag, last_modified, length, answered_by, probe, doubt, strikes, reported, memory`
+		etag, last_modified, length, answered_by, probe, doubt, strikes, reported, memory, markup_hash, said_hash, noindex, value`
 	selectPages = `SELECT ` + pageColumns + ` FROM pages `
 )
 
@@ -125,14 +130,15 @@ func (o *Outline) fields(list []any) []any {
 
 func (p *Page) fields(list []any) []any {
 	return append(p.Outline.fields(list), &p.ID, &p.URL, &p.Title, &p.Reason, &p.ContentType, &p.Size, &p.BodyHash,
-		&p.LinksHash, &p.ETag, &p.LastModified, &p.Length, &p.AnsweredBy, (*int16)(&p.Probe), (*int16)(&p.Doubt),
-		&p.Strikes, &p.Reported, &p.Memory)
+		&p.LinksHash, &p.ETag, &p.LastModified, &p.Length, &p.AnsweredBy, (*int16)(&p.Probe), (*int16)(&p.Unconfirmed),
+		&p.FailureCount, &p.Reported, &p.Memory, &p.MarkupHash, &p.SaidHash, &p.NoIndex, &p.Value)
 }
 
 func (p *Page) values() []any {
 	return []any{p.Key, p.Family, p.TextHash, p.Version, p.Depth, int16(p.Role), int16(p.Arrival), p.Dormant,
 		string(p.State), p.ID, p.URL, p.Title, p.Reason, p.ContentType, p.Size, p.BodyHash, p.LinksHash,
-		p.ETag, p.LastModified, p.Length, p.AnsweredBy, int16(p.Probe), int16(p.Doubt), p.Strikes, p.Reported, p.Memory}
+		p.ETag, p.LastModified, p.Length, p.AnsweredBy, int16(p.Probe), int16(p.Unconfirmed), p.FailureCount, p.Reported, p.Memory,
+		p.MarkupHash, p.SaidHash, p.NoIndex, p.Value}
 }
 
 func (s *Store) pages(ctx context.Context, where string, args ...any) ([]*Page, error) {
@@ -166,10 +172,18 @@ func (s *Store) PagesByKey(ctx context.Context, key int64) ([]*Page, error) {
 	return s.pages(ctx, `WHERE key = $1 ORDER BY id`, key)
 }
 
-// TroubledPages returns a site's pages that have versions and are failing, in doubt, or
+// TroubledPages returns a site's pages, sitemaps and feeds that once worked and are failing, unconfirmed, or
 // were reported as failing.
 func (s *Store) TroubledPages(ctx context.Context, siteID int64) ([]*Page, error) {
 	first, last := pageRange(siteID)
-	return s.pages(ctx, `WHERE id BETWEEN $1 AND $2 AND version > 0 AND (strikes > 0 OR doubt <> 0 OR reported) ORDER BY id`,
+	return s.pages(ctx, `WHERE id BETWEEN $1 AND $2 AND (version > 0 OR role IN (1, 2) AND links_hash <> 0)
+		AND (strikes > 0 OR doubt <> 0 OR reported) ORDER BY id`,
 		first, last)
+}
+
+// Titles returns the titles of up to so many of a site's first pages.
+func (s *Store) Titles(ctx context.Context, siteID int64, limit int) ([]string, error) {
+	first, last := pageRange(siteID)
+	return all(ctx, s, pgx.RowTo[string], `SELECT title FROM pages WHERE id BETWEEN $1 AND $2 AND version > 0 AND content_type LIKE '%html%'
+		ORDER BY id LIMIT $3`, first, last, limit)
 }

@@ -25,10 +25,11 @@ type Pass struct {
 	Changes     int        `json:"news"`
 	Failure     string     `json:"failure,omitempty"` // why the start page could not be read
 	Notes       []string   `json:"notes"`             // what was left out, and why
+	Warning     string     `json:"warning,omitempty"` // why the site is not fully watched, though its start page works
 }
 
 const passColumns = `site_id, number, started_at, active_at, finished_at, baseline, pages, requests, not_modified,
-	bytes, saved_bytes, errors, changes, failure, notes`
+	bytes, saved_bytes, errors, changes, failure, notes, warning`
 
 // Claim is the right to write a site's pass, until someone else claims the site.
 type Claim struct {
@@ -66,12 +67,6 @@ func (s *Store) ClaimSite(ctx context.Context, siteID int64, passesDone int, now
 		return nil, err
 	}
 	return &claim, nil
-}
-
-// Passes returns a site's latest passes, newest first.
-func (s *Store) Passes(ctx context.Context, siteID int64, limit int) ([]Pass, error) {
-	return all(ctx, s, pgx.RowToStructByPos[Pass],
-		`SELECT `+passColumns+` FROM passes WHERE site_id = $1 ORDER BY number DESC LIMIT $2`, siteID, limit)
 }
 
 // PassesByNumber returns the pass numbers[i] of each site siteIDs[i], where it is stored.

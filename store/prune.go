@@ -26,7 +26,7 @@ var errPruningElsewhere = errors.New("another process is pruning the site")
 
 // Prune deletes what a site need not keep: changes older than keep (0 is forever), versions
 // that were replaced before then, all but the latest keepMinor of each run of minor versions,
-// and the records of old passes.
+// their screenshots, pictures that nothing shows any more, and the records of old passes.
 //
 // Whatever their age, it leaves changes that someone has yet to receive, each page's latest
 // version, both versions of a change or a pending difference, and the bodies that those are
@@ -47,6 +47,9 @@ func (s *Store) Prune(ctx context.Context, siteID int64, keep time.Duration, kee
 		err = s.deleteInBatches(ctx, siteID, `DELETE FROM changes WHERE id = ANY (ARRAY(
 			SELECT id FROM changes c WHERE site_id = $1 AND kind = ANY ($3) AND detected_at < $4
 				AND NOT EXISTS (SELECT FROM unsent_changes u WHERE u.id = c.id) LIMIT $2))`, Kinds(), cutoff)
+	}
+	if err == nil && keep > 0 {
+		err = s.deleteInBatches(ctx, siteID, deletePictures, cutoff, first, last)
 	}
 	if err == nil && (keep > 0 || manyMinor) {
 		err = s.pruneVersions(ctx, siteID, cutoff, keepMinor)
@@ -121,6 +124,10 @@ func (s *Store) pruneVersions(ctx context.Context, siteID int64, cutoff time.Tim
 			deleted, err := tx.Exec(ctx, deleteVersions, batch, cutoff, keepMinor)
 			if err == nil && deleted.RowsAffected() > 0 {
 				_, err = tx.Exec(ctx, deleteBodies, batch)
+			}
+			if err == nil && deleted.RowsAffected() > 0 {
+				_, err = tx.Exec(ctx, `DELETE FROM screenshots s WHERE page_id = ANY ($1)
+					AND NOT EXISTS (SELECT FROM versions WHERE page_id = s.page_id AND number = s.number)`, batch)
 			}
 			return err
 		})

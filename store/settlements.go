@@ -39,17 +39,17 @@ func (s *Store) PendingPages(ctx context.Context, siteID int64) ([]int64, error)
 	return all(ctx, s, pgx.RowTo[int64], `SELECT page_id FROM pending WHERE page_id BETWEEN $1 AND $2`, first, last)
 }
 
-// Passage is the report that a page came, went or moved.
-type Passage struct {
+// URLEvent is the report that a page came, changed, went or moved.
+type URLEvent struct {
 	Kind         Kind
 	URL, FromURL string
 }
 
-// Passages returns what was reported of a site's pages coming and going since a time, oldest first.
-func (s *Store) Passages(ctx context.Context, siteID int64, since time.Time) ([]Passage, error) {
-	return all(ctx, s, pgx.RowToStructByPos[Passage], `SELECT kind, url, from_url FROM changes
+// URLEvents returns what was reported of a site's pages since a time, oldest first.
+func (s *Store) URLEvents(ctx context.Context, siteID int64, since time.Time) ([]URLEvent, error) {
+	return all(ctx, s, pgx.RowToStructByPos[URLEvent], `SELECT kind, url, from_url FROM changes
 		WHERE settlement_id = ANY (ARRAY(SELECT id FROM settlements WHERE site_id = $1 AND settled_at >= $2 AND changes > 0))
-		AND kind IN ('new', 'moved', 'removed') ORDER BY id`, siteID, since)
+		AND kind IN ('new', 'changed', 'moved', 'removed') ORDER BY id`, siteID, since)
 }
 
 // Settlement turns pending differences into changes.

@@ -14,6 +14,9 @@ import (
 // layer names the part of the project that a package belongs to.
 func layer(dir string) string {
 	top, _, below := strings.Cut(dir, "/")
+	if dir == "monitor/frontier" || dir == "monitor/visit" { // these decide on the store's records
+		return "monitor/pages"
+	}
 	if top == "monitor" && below {
 		return "monitor/*"
 	}
@@ -22,11 +25,12 @@ func layer(dir string) string {
 
 func TestImportsRunOneWay(t *testing.T) {
 	allowed := map[string][]string{
-		"cmd":       {"cmd", "monitor", "monitor/*", "notify", "store"},
-		"monitor":   {"monitor/*", "store"},
-		"notify":    {"notify", "monitor/*", "store"},
-		"monitor/*": {"monitor/*"},
-		"store":     {"store", "migrations"},
+		"cmd":           {"cmd", "monitor", "monitor/pages", "monitor/*", "notify", "store"},
+		"monitor":       {"monitor/pages", "monitor/*", "store"},
+		"monitor/pages": {"monitor/pages", "monitor/*", "store"},
+		"notify":        {"notify", "monitor/*", "store"},
+		"monitor/*":     {"monitor/*"},
+		"store":         {"store", "migrations"},
 	}
 	project, seen := os.DirFS("../.."), 0
 	err := fs.WalkDir(project, ".", func(name string, _ fs.DirEntry, err error) error {

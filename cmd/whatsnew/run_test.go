@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"whatsnew/cmd/internal/rig"
 	"whatsnew/store/storetest"
@@ -88,4 +89,25 @@ func TestNothingWaitsForAClockThatRanAhead(t *testing.T) {
 	h.editAll()
 	h.app.Daemon()
 	h.awaitAll()
+}
+
+func TestPauseStopsAPassInAnotherDaemon(t *testing.T) {
+	t.Parallel()
+	app, site, stopped := rig.New(t), rig.NewSite(t), make(chan struct{})
+	site.Page("/", "Home", rig.Link("/slow"))
+	site.Handle("/slow", func(_ http.ResponseWriter, r *http.Request) {
+		<-r.Context().Done()
+		close(stopped)
+	})
+	app.Daemon()
+	// The rows are as a daemon's web pages write them.
+	storetest.Exec(t, app.Database(), `INSERT INTO sites (name, url, source, keys)
+		VALUES ('slow', $1, 'web', json_build_object('url', $1::text, 'delay', '0s', 'timeout', '10m'))`, site.URL+"/")
+	rig.Until(t, "the pass", func() bool { return site.Count("/slow") > 0 })
+	storetest.Exec(t, app.Database(), `UPDATE sites SET keys = (keys::jsonb || '{"paused": true}')::json, edited_at = now()`)
+	select {
+	case <-stopped:
+	case <-time.After(rig.Patience):
+		t.Fatal("the request goes on")
+	}
 }

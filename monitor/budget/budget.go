@@ -65,12 +65,12 @@ func (h History) Urgency(age int, round float64) float64 {
 	return math.Sqrt(h.Rate() * float64(age) * float64(age+1)) // age+1, because passes are whole
 }
 
-// Doubt is how far the dates in a site's sitemaps and feeds have proved wrong lately,
+// SitemapErrorRate is how far the dates in a site's sitemaps and feeds have proved wrong lately,
 // from 0 to 1.
-type Doubt float64
+type SitemapErrorRate float64
 
-// After returns the doubt once a page whose date differed has been visited.
-func (d Doubt) After(changed bool) Doubt {
+// After returns the rate once a page whose date differed has been visited.
+func (d SitemapErrorRate) After(changed bool) SitemapErrorRate {
 	if changed {
 		return d * 0.9
 	}
@@ -78,4 +78,4 @@ func (d Doubt) After(changed bool) Doubt {
 }
 
 // Trusted reports whether a new date is still reason to visit a page out of turn.
-func (d Doubt) Trusted() bool { return d < 0.8 }
+func (d SitemapErrorRate) Trusted() bool { return d < 0.8 }

@@ -1,40 +1,28 @@
 package compare
 
 import (
-	"cmp"
-	"strings"
-
 	"whatsnew/monitor/diff"
 )
 
 // align returns the edits that make now of old.
 func align(old, now []*line) (edits []Edit) {
-	pairs := diff.Blocks(identities(old), identities(now))
-	for len(pairs) > 0 {
-		if pair := pairs[0]; pair.Equal {
-			if from, to := old[pair.Old], now[pair.New]; from.Text != to.Text {
-				edits = append(edits, editOf(from, to, cmp.Or(to.stamp, from.stamp)))
-			}
-			pairs = pairs[1:]
-			continue
-		}
-		first, gone, come := len(edits), false, false
-		for ; len(pairs) > 0 && !pairs[0].Equal; pairs = pairs[1:] {
-			from, to := lineAt(old, pairs[0].Old), lineAt(now, pairs[0].New)
-			gone, come = gone || from != nil, come || to != nil
-			switch {
-			case from == nil || to == nil:
-				edits = append(edits, editOf(from, to, ""))
-			case areRivals(from, to):
-				edits = append(edits, editOf(from, nil, ""), editOf(nil, to, ""))
-			case from.files == to.files && hasAged(from, to):
-				edits = append(edits, editOf(from, to, Age))
-			case from.key != to.key:
-				edits = append(edits, editOf(from, to, ""))
-			}
-		}
-		for i := first; i < len(edits); i++ {
-			edits[i].replaces = gone && come
+	anchor, place := "", 0
+	add := func(from, to *line) {
+		e := editOf(from, to)
+		e.Anchor, e.place = anchor, max(e.place, place)
+		edits, place = append(edits, e), e.place
+	}
+	for _, pair := range pairShortBlocks(diff.Blocks(identities(old), identities(now)), old, now) {
+		switch from, to := lineAt(old, pair.Old), lineAt(now, pair.New); {
+		case from == nil || to == nil:
+			add(from, to)
+		case from.key == to.key && (pair.Equal || !areDifferentRecords(from, to)):
+			anchor, place = to.Text, to.index+1
+		case areDifferentRecords(from, to):
+			add(from, nil)
+			add(nil, to)
+		default:
+			add(from, to)
 		}
 	}
 	return edits
@@ -47,42 +35,63 @@ func lineAt(lines []*line, i int) *line {
 	return lines[i]
 }
 
-// areRivals reports whether two blocks belong to the teasers of different pages, so that
-// neither is an edit of the other, however alike their dates and bylines are.
-func areRivals(a, b *line) bool {
-	return a.teaser != "" && b.teaser != "" && a.teaser != b.teaser && a.Entry != b.Entry
+// pairShortBlocks pairs a few short blocks that gave way to as many others in the same slots,
+// as the fields of a byline do, though they have no word in common.
+func pairShortBlocks(pairs []diff.Pair, old, now []*line) []diff.Pair {
+	const most, longest = 6, 60
+	paired := pairs[:0]
+	for len(pairs) > 0 {
+		gone, come := 0, 0
+		for gone < len(pairs) && pairs[gone].New < 0 {
+			gone++
+		}
+		for gone+come < len(pairs) && pairs[gone+come].Old < 0 {
+			come++
+		}
+		fits := gone == come && 0 < gone && gone <= most
+		for i := 0; fits && i < gone; i++ {
+			from, to := old[pairs[i].Old], now[pairs[gone+i].New]
+			oldSlot, _ := from.Slot()
+			newSlot, _ := to.Slot()
+			fits = oldSlot == newSlot && oldSlot != 0 && max(len(from.Text), len(to.Text)) <= longest && !from.IsListItem()
+		}
+		length := max(gone+come, 1)
+		for i, pair := range pairs[:length] {
+			if !fits {
+				paired = append(paired, pair)
+			} else if i < gone {
+				paired = append(paired, diff.Pair{Old: pair.Old, New: pairs[gone+i].New})
+			}
+		}
+		pairs = pairs[length:]
+	}
+	return paired
 }
 
-// editOf describes what became of a block. One of the two may be nil.
-func editOf(from, to *line, minor string) Edit {
-	shown := cmp.Or(to, from)
-	edit := Edit{Heading: shown.Heading, Minor: cmp.Or(shown.minor, minor)}
-	edit.Menu = (from == nil || from.InMenu) && (to == nil || to.InMenu)
-	if from != nil {
-		edit.from, edit.Old, edit.OldEntry = from, from.Text, from.Entry
-		edit.OldTitles = from.titlesEntry()
+// areDifferentRecords reports whether two blocks belong to rows or cards about different things, so
+// that neither is an edit of the other, however alike their dates and bylines are.
+func areDifferentRecords(a, b *line) bool {
+	switch {
+	case a.name == b.name || a.name == "" || b.name == "":
+		return false
+	case a.Row != nil && b.Row != nil: // a row that has kept all but its name was renamed
+		differing := 0
+		for column := range max(len(a.Row.Cells), len(b.Row.Cells)) {
+			if cellAt(a.Row, column) != cellAt(b.Row, column) {
+				differing++
+			}
+		}
+		return differing > 1 || diff.Similarity(a.name, b.name) < 0.5 && len(a.Row.Cells) < 3
 	}
-	if to != nil {
-		edit.to, edit.New, edit.NewEntry = to, to.Text, to.Entry
-		edit.NewTitles = to.titlesEntry()
-	}
-	if from != nil && to != nil && from.files != to.files {
-		edit.Old += filesText(missing(from.Files(), to.Files()), from, to)
-		edit.New += filesText(missing(to.Files(), from.Files()), to, from)
-	}
-	return edit
+	return a.Entry() != "" && b.Entry() != "" && a.Entry() != b.Entry()
 }
 
-// filesText shows the files that a block links to, where its words alone would not show the edit.
-func filesText(files []string, l, other *line) string {
-	if l.Text != other.Text {
-		return ""
+// movedEdits describes blocks that only changed places.
+func movedEdits(from, to []*line) (edits []Edit) {
+	for i := range from {
+		went, came := editOf(from[i], nil), editOf(nil, to[i])
+		went.Reordered, came.Reordered, went.place = true, true, came.place
+		edits = append(edits, went, came)
 	}
-	if len(files) == 0 {
-		files = l.Files()
-	}
-	if len(files) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(files, ", ") + ")"
+	return edits
 }

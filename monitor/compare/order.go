@@ -65,13 +65,11 @@ func takeReordered(old, now *side) (edits []Edit) {
 			}
 			for i := range from.lines {
 				taken[from.lines[i]], taken[to.lines[i]] = true, true
-				edits = append(edits, editOf(from.lines[i], nil, Reordered), editOf(nil, to.lines[i], Reordered))
 			}
+			edits = append(edits, movedEdits(from.lines, to.lines)...)
 		}
 	}
-	for _, s := range []*side{old, now} {
-		s.content = slices.DeleteFunc(slices.Clone(s.content), func(l *line) bool { return taken[l] })
-	}
+	old.content, now.content = without(old.content, taken), without(now.content, taken)
 	return edits
 }
 

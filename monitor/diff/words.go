@@ -1,10 +1,6 @@
 package diff
 
 import (
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
 	"whatsnew/monitor/noise/lang"
 
 	"whatsnew/monitor/text"
@@ -113,28 +109,4 @@ func split(block string) (words []string, starts []int) {
 		words, starts = append(words, block[start:end]), append(starts, start)
 	}
 	return words, starts
-}
-
-// Vocabulary is the words of a text, whatever their case.
-type Vocabulary map[string]bool
-
-// VocabularyOf collects a text's words.
-func VocabularyOf(block string) Vocabulary {
-	v := Vocabulary{}
-	for _, word := range text.Tokens(strings.ToLower(block)) {
-		if first, _ := utf8.DecodeRuneInString(word); unicode.IsLetter(first) || unicode.IsDigit(first) {
-			v[word] = true
-		}
-	}
-	return v
-}
-
-// Lacks counts the words of other that v does not have.
-func (v Vocabulary) Lacks(other Vocabulary) (n int) {
-	for word := range other {
-		if !v[word] {
-			n++
-		}
-	}
-	return n
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"golang.org/x/text/encoding"
 
 	"whatsnew/monitor/scope"
@@ -21,9 +23,11 @@ const (
 // Link is an address that a page leads to.
 type Link struct {
 	URL      string
-	Embedded bool // a frame or the target of a meta refresh, which has its parent's depth
-	NoFollow bool // every link to it has rel=nofollow
-	Feed     bool // an advertised feed or sitemap
+	Embedded bool   // a frame or the target of a meta refresh, which has its parent's depth
+	NoFollow bool   // every link to it has rel=nofollow
+	Feed     bool   // an advertised feed or sitemap
+	Sitemap  bool   // an entry of a sitemap index
+	Date     string // in a sitemap or feed, as written
 }
 
 // linkSet gathers a page's links as written, since a base element may come after them.
@@ -31,7 +35,6 @@ type linkSet struct {
 	links []Link
 	index map[string]int
 	bytes int
-	cut   bool
 }
 
 func (s *linkSet) add(link Link) {
@@ -46,7 +49,6 @@ func (s *linkSet) add(link Link) {
 		return
 	}
 	if len(s.links) == maxLinks || s.bytes > maxLinkBytes {
-		s.cut = true
 		return
 	}
 	if s.index == nil {
@@ -57,26 +59,36 @@ func (s *linkSet) add(link Link) {
 	s.bytes += len(link.URL)
 }
 
-// resolve returns the distinct addresses that the links lead to, and empties the set.
-func (s *linkSet) resolve(address func(href string) (string, bool)) (links []Link, cut bool) {
-	written := s.links
-	clear(s.index)
-	s.links, s.bytes = make([]Link, 0, len(written)), 0
-	for _, link := range written {
-		var ok bool
-		if link.URL, ok = address(link.URL); ok {
-			s.add(link)
-		}
-	}
-	links, cut = s.links, s.cut
-
-	clear(written)
-	clear(s.index)
-	*s = linkSet{links: written[:0], index: s.index}
-	if len(written) > smallSet {
+// reset empties the set, and keeps its memory unless that is large.
+func (s *linkSet) reset() {
+	if len(s.links) > smallSet {
 		*s = linkSet{}
 	}
-	return links, cut
+	clear(s.links)
+	clear(s.index)
+	s.links, s.bytes = s.links[:0], 0
+}
+
+// resolve returns the distinct addresses that the links lead to.
+func (s *linkSet) resolve(address func(href string) (string, bool)) []Link {
+	clear(s.index)
+	resolved := linkSet{links: make([]Link, 0, len(s.links)), index: s.index}
+	for _, link := range s.links {
+		var ok bool
+		if link.URL, ok = address(link.URL); ok {
+			resolved.add(link)
+		}
+	}
+	s.reset()
+	return resolved.links
+}
+
+// rebase applies a base element or an xml:base, which may be "".
+func rebase(r *scope.Resolver, base, href string) string {
+	if url, ok := r.Resolve(base, href); ok && len(url) <= scope.MaxURL {
+		return url
+	}
+	return base
 }
 
 // resolve also moves a link to https where an https page names its own host
@@ -91,9 +103,9 @@ func resolve(r *scope.Resolver, page, base, href string) (string, bool) {
 	return url, ok
 }
 
-// encodeQuery writes a link's query in the page's own encoding, as browsers do. from is nil for UTF-8.
+// encodeQuery writes a link's query in the page's own encoding, as browsers do.
 func encodeQuery(href string, from encoding.Encoding) string {
-	if from == nil {
+	if from == unicode.UTF8 {
 		return href
 	}
 	address, query, _ := strings.Cut(href, "?")

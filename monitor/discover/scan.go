@@ -1,3 +1,5 @@
+// Package discover finds the links in pages, sitemaps and feeds, without building a tree. It does not
+// read what a page says; that is the job of extract.
 package discover
 
 import (
@@ -5,10 +7,13 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+	"golang.org/x/text/encoding"
 
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 )
 
 const (
@@ -21,113 +26,142 @@ const (
 	longCode = 512
 )
 
-// Page is what one run over an HTML body tells.
+// Source is a body as it was served at a canonical URL.
+type Source struct {
+	URL, ContentType string
+	Charset          string // the site's, which overrides what is declared
+	Body             []byte
+}
+
+// Page is what one run of the tokenizer over an HTML body tells.
 type Page struct {
 	Title     string
 	Canonical string
 	Links     []Link   // distinct, in order
-	LinksCut  bool     // the page has more links than are kept
-	Robots    []string // the contents of meta tags named robots or whatsnew
+	Images    []string // the sources of img elements, as written
+	Robots    []string // its meta tags for robots or whatsnew, written as in X-Robots-Tag
 
-	// TextHash covers all text, hidden or not, with the title, alt text, the meta
-	// description and the links to files. Markup and the amount of white space
-	// don't change it, so equal hashes spare a comparison.
-	TextHash uint64
-	TextLen  int    // bytes of text, less the title and with white space collapsed
-	Opening  string // the first 2 KB of that text
+	// MarkupHash covers every byte but those that neither extract nor this package reads: comments,
+	// styles, scripts, hidden fields and most meta and link elements. Equal hashes spare a comparison.
+	MarkupHash int64
+	// TextHash covers the runs of text between tags. It only suggests which other page may be the same.
+	TextHash int64
+	TextLen  int // roughly, in bytes
 
 	Frames        bool // it shows other pages, in frames or by a meta refresh
 	Scripts       bool
 	PasswordField bool
+	OffersData    bool // it may have schema.org data
+	Garbled       bool // it is not valid in its charset
 }
 
-var scanners = sync.Pool{New: func() any { return &scanner{text: newTextHash()} }}
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
 
-// scanner is the state of one run. Its buffers serve page after page.
+// scanner is the state of one run. Its set of links serves page after page.
 type scanner struct {
-	page  *Page
-	text  *textHash
-	links linkSet
+	page         *Page
+	links        linkSet
+	markup, text xxhash.Digest
 
 	tokenizer *html.Tokenizer
 	rawText   atom.Atom // the element whose content the next token is, if that is not markup
-	isXHTML   bool
-	svgDepth  int
-	noscript  bool
-	hasTitle  bool
-	cellStart int // the text's length where the open table cell began, or -1
+	unread    bool      // the current tag, or the raw text after it, is left out of the markup's hash
+	// doubtful counts the open elements in which the parser may cut tokens otherwise. Nothing there is left out.
+	doubtful int
+	isXHTML  bool
+	svgDepth int
+	noscript bool
+	hasTitle bool
 
-	base, canonical string
-	written         []byte // markup that scripts write
-	onlyLinks       bool   // while that is read
+	base, canonical, charset string
+	written                  []byte // markup that scripts write
+	onlyLinks                bool   // while that is read
 }
 
-// Scan reads the HTML page at a canonical URL in one run of the tokenizer. It
-// takes any bytes, at any depth of nesting, and keeps no reference to body.
-func Scan(url, contentType string, body []byte, r *scope.Resolver) *Page {
-	body, encoding := decode(body, contentType)
+// Scan reads an HTML page. It takes any bytes, at any depth of nesting, and keeps no reference to the
+// body. A page whose MarkupHash is known has nothing new, and its links are not worked out.
+func Scan(source Source, r *scope.Resolver, known func(markupHash int64) bool) *Page {
+	charset, named := text.Charset(source.Charset, text.Label(source.ContentType))
 	s := scanners.Get().(*scanner)
-	page := &Page{}
-	s.page, s.isXHTML, s.cellStart = page, strings.Contains(contentType, "xhtml"), -1
+	defer scanners.Put(s)
+	s.scan(source, charset)
+	if declared, _ := text.Charset(s.charset); !named && declared != charset {
+		charset = declared
+		s.scan(source, charset)
+	}
+	page := s.page
+	if known != nil && known(page.MarkupHash) {
+		return page
+	}
+	base := rebase(r, source.URL, s.base)
+	if s.canonical != "" {
+		page.Canonical, _ = resolve(r, source.URL, base, s.canonical)
+	}
+	page.Links = s.links.resolve(func(href string) (string, bool) { return resolve(r, source.URL, base, encodeQuery(href, charset)) })
+	return page
+}
+
+func (s *scanner) scan(source Source, charset encoding.Encoding) {
+	body, valid := text.Decode(source.Body, charset)
+	s.links.reset()
+	*s = scanner{page: &Page{Garbled: !valid}, links: s.links, isXHTML: strings.Contains(source.ContentType, "xhtml")}
+	s.markup.Reset()
+	s.text.Reset()
 	s.run(body)
 	if len(s.written) > 0 {
 		s.onlyLinks = true
 		s.run(s.written)
 	}
-
-	base := url
-	if declared, ok := r.Resolve(url, s.base); ok && s.base != "" && len(declared) <= scope.MaxURL {
-		base = declared
-	}
-	if s.canonical != "" {
-		page.Canonical, _ = resolve(r, url, base, s.canonical)
-	}
-	page.Links, page.LinksCut = s.links.resolve(func(href string) (string, bool) {
-		link, ok := resolve(r, url, base, encodeQuery(href, encoding))
-		if ok && scope.IsFile(link) {
-			s.text.addAside(asideFile, []byte(scope.FileLink(link)))
-		}
-		return link, ok
-	})
-	page.TextHash, page.TextLen, page.Opening = s.text.finish()
-
-	*s = scanner{text: s.text, links: s.links}
-	scanners.Put(s)
-	return page
+	s.page.OffersData = bytes.Contains(body, []byte("priceCurrency"))
+	s.page.MarkupHash, s.page.TextHash, s.tokenizer = int64(s.markup.Sum64()), int64(s.text.Sum64()), nil
 }
 
 func (s *scanner) run(body []byte) {
 	s.tokenizer, s.rawText = html.NewTokenizer(bytes.NewReader(body)), 0
-	replace := false
+	replace, hashed, at := false, 0, 0
+	// Runs of tokens are hashed at once, when a part that is left out ends them.
+	leaveOut := func(start int, tag atom.Atom) {
+		if s.doubtful == 0 {
+			_, _ = s.markup.Write(body[hashed:start]) // it never fails
+			_, _ = s.markup.WriteString("\x00" + tag.String())
+			hashed = at
+		}
+	}
 	for {
-		kind := s.tokenizer.Next()
-		raw := s.tokenizer.Raw()
-		body = body[len(raw):]
-		within := s.rawText
+		kind, start := s.tokenizer.Next(), at
+		at += len(s.tokenizer.Raw())
+		raw, within := body[start:at], s.rawText
 		s.rawText = 0
 		switch kind {
 		case html.ErrorToken:
+			_, _ = s.markup.Write(body[hashed:])
 			return
 		case html.TextToken:
-			s.addText(within, raw)
+			if s.addText(within, raw); within != 0 && s.unread {
+				leaveOut(start, 0)
+			}
 		case html.StartTagToken, html.SelfClosingTagToken:
 			replace = replace || len(raw) > longTag
-			s.open(tagOf(raw[len("<"):]), kind == html.SelfClosingTagToken)
+			tag := tagOf(raw[len("<"):])
+			if s.open(tag, kind == html.SelfClosingTagToken); s.unread {
+				leaveOut(start, tag)
+			}
 		case html.EndTagToken:
 			s.close(tagOf(raw[len("</"):]))
 		case html.CommentToken:
-			if data, ok := bytes.CutPrefix(raw, []byte("<![CDATA[")); ok && s.svgDepth > 0 && !s.onlyLinks {
-				s.text.add(data)
-			}
+			leaveOut(start, 0)
 		}
 		if s.rawText == atom.Script || s.rawText == atom.Style {
-			if n := codeLength(body, s.rawText); n >= longCode {
-				s.addText(s.rawText, body[:n])
-				body, s.rawText, replace = body[n:], 0, true
+			if n := codeLength(body[at:], s.rawText); n >= longCode {
+				at += n
+				if s.addText(s.rawText, body[at-n:at]); s.unread {
+					leaveOut(at-n, 0)
+				}
+				s.rawText, replace = 0, true
 			}
 		}
 		if replace && s.rawText == 0 {
-			s.tokenizer, replace = html.NewTokenizer(bytes.NewReader(body)), false
+			s.tokenizer, replace = html.NewTokenizer(bytes.NewReader(body[at:])), false
 		}
 	}
 }
@@ -170,13 +204,10 @@ func (s *scanner) addText(within atom.Atom, raw []byte) {
 	case within == atom.Script:
 		s.written = appendWritten(s.written, raw)
 		return
-	case bytes.IndexByte(raw, '&') >= 0:
-		raw = s.tokenizer.Text()
+	case within == atom.Title && s.svgDepth == 0 && !s.hasTitle:
+		s.hasTitle, s.page.Title = true, text.Clip(text.Clean(string(s.tokenizer.Text())), maxTitle)
 	}
-	if within == atom.Title && s.svgDepth == 0 && !s.hasTitle {
-		s.hasTitle, s.page.Title = true, tidy(raw, maxTitle)
-		s.text.addAside(asideTitle, raw)
-		return
-	}
-	s.text.add(raw)
+	raw = bytes.TrimSpace(raw)
+	s.page.TextLen += len(raw)
+	_, _ = s.text.Write(raw)
 }

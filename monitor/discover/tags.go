@@ -2,7 +2,10 @@ package discover
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
+
+	"whatsnew/monitor/text"
 
 	"golang.org/x/net/html/atom"
 
@@ -11,6 +14,7 @@ import (
 )
 
 func (s *scanner) open(tag atom.Atom, selfClosing bool) {
+	s.unread = false
 	s.enter(tag, selfClosing)
 	switch tag {
 	case atom.A, atom.Area:
@@ -32,7 +36,7 @@ func (s *scanner) open(tag atom.Atom, selfClosing bool) {
 
 	switch tag {
 	case atom.Img:
-		s.text.addAside(asideAlt, s.attribute("alt"))
+		s.image()
 	case atom.Meta:
 		s.meta()
 	case atom.Link:
@@ -43,35 +47,12 @@ func (s *scanner) open(tag atom.Atom, selfClosing bool) {
 		if s.base == "" {
 			s.base = string(s.attribute("href"))
 		}
+	case atom.Style:
+		s.unread = !selfClosing
 	case atom.Script:
-		s.page.Scripts = s.page.Scripts || !bytes.Contains(s.attribute("type"), []byte("json"))
-	case atom.Td, atom.Th:
-		s.endCell()
-		s.cellStart = s.text.length()
-	case atom.Del, atom.S, atom.Strike: // striking a price out changes what the page says
-		s.text.mark(asideStruck)
-	}
-	if separates(tag) {
-		s.text.space()
-	}
-}
-
-// enter decides how an element's content is read.
-func (s *scanner) enter(tag atom.Atom, selfClosing bool) {
-	switch tag {
-	case atom.Noscript, atom.Noframes, atom.Noembed, atom.Iframe:
-		s.noscript = s.noscript || tag == atom.Noscript && !selfClosing
-		s.tokenizer.NextIsNotRawText()
-	case atom.Script, atom.Style, atom.Title, atom.Textarea, atom.Xmp, atom.Plaintext:
-		if selfClosing && (s.isXHTML || s.svgDepth > 0 || tag == atom.Title) {
-			s.tokenizer.NextIsNotRawText()
-		} else {
-			s.rawText = tag
-		}
-	case atom.Svg:
-		if !selfClosing {
-			s.svgDepth++
-		}
+		kind := s.attribute("type")
+		isData := bytes.Contains(kind, []byte("ld+json"))
+		s.unread, s.page.Scripts = !selfClosing && !isData, s.page.Scripts || !bytes.Contains(kind, []byte("json"))
 	}
 }
 
@@ -81,33 +62,44 @@ func (s *scanner) close(tag atom.Atom) {
 		s.noscript = false
 	case atom.Svg:
 		s.svgDepth = max(0, s.svgDepth-1)
-	case atom.Td, atom.Th, atom.Tr:
-		s.endCell()
-	case atom.Del, atom.S, atom.Strike:
-		s.text.mark(asideStruck)
 	}
-	if separates(tag) {
-		s.text.space()
+	if isDoubtful(tag) {
+		s.doubtful = max(0, s.doubtful-1)
 	}
 }
 
-// endCell notes an empty cell, or a value that moves to the next column would go unnoticed.
-func (s *scanner) endCell() {
-	if s.cellStart == s.text.length() && !s.onlyLinks {
-		s.text.mark(asideEmptyCell)
-	}
-	s.cellStart = -1
-}
-
-// separates reports whether a tag ends a word.
-func separates(tag atom.Atom) bool {
+// isDoubtful knows the elements in which the parser and a tokenizer by itself may disagree on what is a script or a comment.
+func isDoubtful(tag atom.Atom) bool {
 	switch tag {
-	case 0, atom.A, atom.Abbr, atom.Acronym, atom.B, atom.Bdi, atom.Bdo, atom.Big, atom.Cite, atom.Code, atom.Data, atom.Del,
-		atom.Dfn, atom.Em, atom.Font, atom.I, atom.Ins, atom.Kbd, atom.Mark, atom.Nobr, atom.Q, atom.S, atom.Samp,
-		atom.Script, atom.Small, atom.Span, atom.Strike, atom.Strong, atom.Style, atom.Time, atom.Tt, atom.U, atom.Var, atom.Wbr:
-		return false
+	case atom.Svg, atom.Math, atom.Select, atom.Iframe, atom.Noframes, atom.Noembed, atom.Frameset, atom.Template:
+		return true
 	}
-	return true
+	return false
+}
+
+// enter decides how an element's content is read.
+func (s *scanner) enter(tag atom.Atom, selfClosing bool) {
+	if isDoubtful(tag) && (!selfClosing || tag != atom.Svg) {
+		s.doubtful++
+	}
+	switch tag {
+	case atom.Noscript, atom.Noframes, atom.Noembed, atom.Iframe:
+		s.noscript = s.noscript || tag == atom.Noscript && !selfClosing
+		s.tokenizer.NextIsNotRawText()
+	case atom.Script, atom.Style, atom.Title, atom.Textarea, atom.Xmp, atom.Plaintext:
+		if selfClosing && (s.isXHTML || s.svgDepth > 0 || tag == atom.Title) {
+			s.tokenizer.NextIsNotRawText()
+			if s.svgDepth == 0 { // the parser does not take it to be closed
+				s.doubtful++
+			}
+		} else {
+			s.rawText = tag
+		}
+	case atom.Svg:
+		if !selfClosing {
+			s.svgDepth++
+		}
+	}
 }
 
 // attributes yields those of the current tag, once.
@@ -139,8 +131,6 @@ func (s *scanner) anchor() {
 			}
 		case "rel":
 			link.NoFollow = hasWord(value, "nofollow")
-		case "alt":
-			s.text.addAside(asideAlt, value)
 		case "data-method", "data-turbo-method": // scripts turn such a link into a form
 			if !bytes.EqualFold(value, []byte("get")) {
 				return
@@ -167,31 +157,9 @@ func (s *scanner) embeddedFile(href string) {
 
 func isFileName(href string) bool { return scope.IsFile("http://host/" + href) }
 
-func (s *scanner) meta() {
-	var name, equivalent string
-	var content []byte
-	for key, value := range s.attributes {
-		switch string(key) {
-		case "name":
-			name = strings.ToLower(string(bytes.TrimSpace(value)))
-		case "http-equiv":
-			equivalent = strings.ToLower(string(bytes.TrimSpace(value)))
-		case "content":
-			content = value
-		}
-	}
-	switch {
-	case name == "description":
-		s.text.addAside(asideDescription, content)
-	case (name == "robots" || name == robots.Agent) && len(s.page.Robots) < maxRobotsTags:
-		s.page.Robots = append(s.page.Robots, tidy(content, maxTitle))
-	case equivalent == "refresh":
-		s.embed(refreshTarget(string(content)))
-	}
-}
-
 func (s *scanner) link() {
 	if raw := s.tokenizer.Raw(); bytes.Contains(raw, []byte(`rel="stylesheet"`)) || bytes.Contains(raw, []byte(`rel="preload"`)) {
+		s.unread = !bytes.Contains(raw, []byte("itemprop"))
 		return
 	}
 	var rel, href, mediaType, title []byte
@@ -211,39 +179,20 @@ func (s *scanner) link() {
 	case hasWord(rel, "canonical") && s.canonical == "":
 		s.canonical = string(href)
 	// A blog has a feed of comments for every post, and those lead to no other page.
-	case hasWord(rel, "alternate") && isFeedType(mediaType) && !hasWord(title, "comments"), hasWord(rel, "sitemap"), hasWord(rel, "feed"):
+	case hasWord(rel, "alternate") && isFeedType(mediaType, href) && !hasWord(title, "comments"), hasWord(rel, "sitemap"), hasWord(rel, "feed"):
 		s.links.add(Link{URL: string(href), Feed: true})
 	}
 }
 
-func isFeedType(mediaType []byte) bool {
+func isFeedType(mediaType, href []byte) bool {
 	name, _, _ := strings.Cut(strings.ToLower(string(mediaType)), ";")
 	switch strings.TrimSpace(name) {
-	case "application/rss+xml", "application/atom+xml", "application/rdf+xml":
+	case "application/rss+xml", "application/atom+xml", "application/rdf+xml", "application/feed+json":
 		return true
+	case "application/json": // as JSON Feed 1.0 has it, and as WordPress names its API
+		return bytes.Contains(href, []byte("feed"))
 	}
 	return false
-}
-
-func (s *scanner) input() {
-	var kind string
-	var label []byte
-	for name, value := range s.attributes {
-		switch string(name) {
-		case "type":
-			kind = strings.ToLower(string(value))
-		case "value":
-			label = value
-		case "alt":
-			s.text.addAside(asideAlt, value)
-		}
-	}
-	switch kind {
-	case "password":
-		s.page.PasswordField = true
-	case "submit", "button":
-		s.text.addAside(asideAlt, label)
-	}
 }
 
 func hasWord(list []byte, word string) bool {
@@ -253,4 +202,48 @@ func hasWord(list []byte, word string) bool {
 		}
 	}
 	return false
+}
+
+func (s *scanner) meta() {
+	var name, equivalent, content, charset string
+	isProperty := false
+	for key, value := range s.attributes {
+		switch string(key) {
+		case "name":
+			name = strings.ToLower(string(bytes.TrimSpace(value)))
+		case "http-equiv":
+			equivalent = strings.ToLower(string(bytes.TrimSpace(value)))
+		case "content":
+			content = string(value)
+		case "charset":
+			charset = string(value)
+		case "itemprop":
+			isProperty = true
+		}
+	}
+	s.charset = cmp.Or(s.charset, text.MetaLabel(charset, equivalent, content))
+	switch {
+	case (name == "robots" || name == robots.Agent) && len(s.page.Robots) < maxRobotsTags:
+		s.page.Robots = append(s.page.Robots, name+": "+text.Line(content))
+	case equivalent == "refresh":
+		s.embed(refreshTarget(content))
+	default:
+		s.unread = name != "description" && name != "keywords" && equivalent+charset == "" && !isProperty
+	}
+}
+
+func (s *scanner) input() {
+	isProperty := bytes.Contains(s.tokenizer.Raw(), []byte("itemprop"))
+	kind := s.attribute("type")
+	s.page.PasswordField = s.page.PasswordField || bytes.EqualFold(kind, []byte("password"))
+	s.unread = bytes.EqualFold(kind, []byte("hidden")) && !isProperty
+}
+
+func (s *scanner) image() {
+	const most = 100
+	for name, value := range s.attributes {
+		if bytes.Contains(name, []byte("src")) && !bytes.HasPrefix(value, []byte("data:")) && len(s.page.Images) < most {
+			s.page.Images = append(s.page.Images, string(value))
+		}
+	}
 }

@@ -1,12 +1,18 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
+	"whatsnew/monitor/formats"
+	"whatsnew/monitor/number"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 )
 
-// Reasons why a block is surroundings, as people read them.
+// The kinds of surroundings, as people read them.
 const (
 	Navigation = "navigation"
 	Header     = "header"
@@ -18,53 +24,83 @@ const (
 	Controls   = "controls"
 	Widget     = "widget"
 	Outside    = "outside the main content"
+	Metadata   = "metadata"
 )
-
-// Reasons why a part of a block's text is a stamp.
-const (
-	Clock   = "clock"
-	Counter = "view counter"
-)
-
-// CellBreak stands between the cells of a table row.
-const CellBreak = " | "
 
 // Document is what a body says.
 type Document struct {
 	Title, Description, Keywords string
-	Note                         string // for people: why the body is compared by hash
 	Alts                         []string
 	Blocks                       []Block
-	Fringe                       []Box
+	Extras                       []Extra
+	Value                        *number.Number // its offer's price, or the number that select or jq picks
+
+	Note        string // for people: why the body is compared by hash, or has no value
+	Garbled     bool   // it is not valid in its charset
+	AsksForName bool   // it has a field for a name or an address
+	EmptyMount  bool   // it is a frame around an element that scripts are to fill
 
 	Strict   bool // every difference in visible text is news
-	Selected bool // the blocks are what the site's select matched
-	Data     bool // values and not prose, so nothing in it is a stamp
+	Selected bool // the blocks are what the site's select or jq picked
+	Data     bool // values and not prose
 
+	own   []string // addresses on the site's own hosts, now and before
 	parts []*part
 }
 
 // Block is a paragraph, a heading, a list item, a table row or a line.
 type Block struct {
 	Text         string
-	Heading      string // of the section that the block is in
-	Surroundings string // why it is not content; "" if it is
+	Surroundings string // the kind of surroundings that it is in; "" for content
+	Section      *Section
 	Links        []Link
-	// Entry is the address that the block's teaser, card or list item leads to.
-	Entry string
-	// Steady is Text less the numbers that the markup calls a stamp, and Stamp
-	// says which kind. Both are "" if there are none.
-	Steady, Stamp string
-	Seams         []Seam
-	IsHeading     bool
+	Marks        []Mark
+	Seams        []Seam
+	Record       *Record      // the card or entry that it is part of
+	Row          *formats.Row // if it is a row of a table
+
+	IsHeading bool
 	// InMenu is set on a short link among others, outside the main content. One page
 	// can't tell whether they are a menu; a site whose pages all have them can.
 	InMenu bool
+	// AtEdge is set on content before the heading or after the last paragraph of a long text.
+	AtEdge    bool
+	IsControl bool // it is the text of a button
 
-	level   uint8 // of a heading, 1 to 6
-	control bool  // the text of a button
-	linked  int32 // bytes of Text inside links
+	level  uint8 // of a heading, from 1
+	linked int32 // bytes of Text inside links
+	part   *part
+}
+
+// Section is a heading, with those that it stands under.
+type Section struct {
+	Heading string
+	Parent  *Section
+	IsTitle bool // it is the page's own heading
+}
+
+// Path returns the headings from the outermost down to this one. The section may be nil.
+func (s *Section) Path() []string {
+	if s == nil {
+		return nil
+	}
+	return append(s.Parent.Path(), s.Heading)
+}
+
+// Record is a card, a teaser or a list's entry: blocks that belong together under a name.
+type Record struct {
+	Name    string
+	URL     string // that it leads to; "" if it leads nowhere
+	Ordered bool   // its place in its list has meaning
 	part    *part
+}
+
+// List is equal for the records of one list, and of the same list in another version.
+func (r *Record) List() uint64 {
+	if r.part == nil || r.part.parent == nil {
+		return 0
+	}
+	return r.part.container().slot()
 }
 
 // Seam is a place in a block where an element starts or ends. Whether the page
@@ -75,83 +111,83 @@ type Seam struct {
 }
 
 // Link is a link to another address, with its words.
-type Link struct{ URL, Text string }
+type Link struct {
+	URL, Text string
+	Continued bool // it began in an earlier block, as the link around a card does
+}
 
 // Content returns the blocks that are not surroundings.
 func (d *Document) Content() []Block {
-	var content []Block
-	for _, block := range d.Blocks {
-		if block.Surroundings == "" {
-			content = append(content, block)
-		}
-	}
-	return content
+	return slices.DeleteFunc(slices.Clone(d.Blocks), func(b Block) bool { return b.Surroundings != "" })
 }
 
-// Files returns the block's links to documents, archives and programs, less
-// their signatures and cache-busters.
-func (b *Block) Files() []string {
-	var files []string
-	for _, link := range b.Links {
-		if scope.IsFile(link.URL) {
-			files = append(files, scope.FileLink(link.URL))
+// Target returns what tells where one of the document's links leads.
+func (d *Document) Target(url string) string { return scope.Target(url, d.own...) }
+
+// Hash is equal for two documents only if comparing them finds nothing.
+func (d *Document) Hash() int64 {
+	hash := xxhash.New()
+	write := func(texts ...string) {
+		for _, s := range texts {
+			_, _ = hash.WriteString(s) // it never fails
+			_, _ = hash.WriteString("\x00")
 		}
 	}
-	return files
-}
-
-// Selector returns CSS for the element that holds the block, starting from the
-// nearest ancestor with an id, or "" if the block is not from HTML.
-func (b *Block) Selector() string {
-	path := ""
-	for p := b.part; p != nil && p.parent != nil; p = p.parent {
-		if p.isSection() {
-			continue
+	write(d.Title, d.Description)
+	write(d.Alts...)
+	for i := range d.Blocks {
+		b := &d.Blocks[i]
+		write("\n", b.Text)
+		for _, link := range b.Links {
+			write(d.Target(link.URL))
 		}
-		step, anchored := p.step()
-		if path != "" {
-			step += " > "
+		for _, mark := range b.Marks {
+			write(string(mark.Kind), mark.Text)
 		}
-		path = step + path
-		if anchored {
-			break
+		if b.Row != nil {
+			write(b.Row.Cells...)
 		}
 	}
-	return path
-}
-
-// nameSections gives each block the heading that it stands under.
-func nameSections(blocks []Block) {
-	var open []*Block
-	for i := range blocks {
-		b := &blocks[i]
-		if b.Surroundings != "" {
-			continue
-		}
-		for len(open) > 0 {
-			last := open[len(open)-1]
-			outranked := b.IsHeading && b.level <= last.level
-			leftTeaser := last.level > 1 && last.Entry != "" && last.Entry != b.Entry
-			if !outranked && !leftTeaser {
-				b.Heading = strings.TrimRight(last.Text, " ¶#§")
-				break
-			}
-			open = open[:len(open)-1]
-		}
-		if b.IsHeading && len(b.Text) <= longestHeading {
-			open = append(open, b)
-		}
+	for _, extra := range d.Extras {
+		write(extra.Key)
 	}
+	return int64(hash.Sum64())
 }
 
-// longestHeading tells a heading from the text that an unclosed one swallowed.
-const longestHeading = 300
+// Heading returns the heading that the block stands under, or "".
+func (b *Block) Heading() string {
+	if b.Section == nil {
+		return ""
+	}
+	return b.Section.Heading
+}
+
+// Entry returns the address that the block's teaser, card or list item leads to, or "".
+func (b *Block) Entry() string {
+	if b.Record == nil {
+		return ""
+	}
+	return b.Record.URL
+}
 
 // IsLink reports whether most of the block is the text of links.
 func (b *Block) IsLink() bool { return int(b.linked)*10 >= len(b.Text)*6 }
 
-// unlinked is the length of the block's text outside links.
-func (b *Block) unlinked() int { return max(len(b.Text)-int(b.linked), 0) }
+// Unlinked returns the length of the block's text outside links.
+func (b *Block) Unlinked() int { return max(len(b.Text)-int(b.linked), 0) }
+
+// HasFile reports whether the block links to a document, an archive or a program.
+func (b *Block) HasFile() bool {
+	return slices.ContainsFunc(b.Links, func(link Link) bool { return scope.IsFile(link.URL) })
+}
+
+// StartsElement reports whether an element starts or ends at an offset in the block's text.
+func (b *Block) StartsElement(offset int) bool {
+	at := int32(offset - strings.Count(b.Text[:max(offset, 0)], " "))
+	return slices.ContainsFunc(b.Seams, func(s Seam) bool { return s.At == at })
+}
 
 // isProse reports whether the block is long enough to be a sentence or more.
-func (b *Block) isProse() bool { return b.unlinked() >= 100 }
+func (b *Block) isProse() bool { return b.Unlinked() >= 100 }
+
+func (b *Block) hasDigit() bool { return text.HasDigit(b.Text) }

@@ -1,10 +1,6 @@
 package extract
 
 import (
-	"strings"
-
-	"whatsnew/monitor/phrase"
-
 	"golang.org/x/net/html/atom"
 )
 
@@ -69,10 +65,9 @@ func (l *layout) markOutsideMain() {
 // What follows it was put there by other scripts: chats, surveys, measuring sticks.
 func (l *layout) markOutsideApp() {
 	for _, p := range l.parts {
-		switch p.id {
-		case "root", "app", "__next", "__nuxt", "___gatsby", "__docusaurus":
+		if isFrameworkRoot(p.id) {
 			rest := part{start: p.end, end: int32(len(l.blocks))}
-			if p.container().atom == atom.Body && l.own.total() > longDocument && l.atEnd(&rest) && !l.holdsGoods(&rest) {
+			if p.container().atom == atom.Body && l.own.total() > longDocument && l.atEnd(&rest) && !l.hasPriceOrFile(&rest) {
 				l.mark(&rest, Outside)
 			}
 			return
@@ -87,9 +82,9 @@ func (l *layout) markLines() {
 		case b.Surroundings != "" || int32(i) == l.title:
 		case isPager(b):
 			b.Surroundings = Navigation
-		case isCommand(b) && !hasFile(b):
+		case isCommand(b) && !b.HasFile():
 			b.Surroundings = Controls
-		case isWidgetLine(b) && b.part.atom != atom.Li && b.part.atom != atom.Tr && (hasLetters(b.Text, 8) || b.part.atom != atom.P):
+		case isWidgetLine(b):
 			b.Surroundings = Widget
 		}
 	}
@@ -116,7 +111,7 @@ func (l *layout) markEdges() {
 		if l.text.of(&top) > mostBanner || l.title >= 0 && top.end > l.title || l.own.of(&top)*5 > l.own.total() {
 			break
 		}
-		if s := l.blocks[i].Surroundings; (s == Header || s == Navigation) && l.text.of(&top) > 0 && l.any(&top, hasLink) && !l.any(&top, hasFile) {
+		if s := l.blocks[i].Surroundings; (s == Header || s == Navigation) && l.text.of(&top) > 0 && l.any(&top, hasLink) && !l.any(&top, (*Block).HasFile) {
 			l.mark(&top, Banner)
 			break
 		}
@@ -129,19 +124,4 @@ func (l *layout) markEdges() {
 		}
 	}
 	l.measure()
-}
-
-// isLinkBar knows "Home | About | Contact".
-func isLinkBar(b *Block) bool {
-	if len(b.Links) < 3 || b.IsHeading {
-		return false
-	}
-	rest := b.Text
-	for _, link := range b.Links {
-		if len(link.Text) > 30 || phrase.HasDigit(link.Text) {
-			return false
-		}
-		rest = strings.Replace(rest, link.Text, "", 1)
-	}
-	return !hasLetters(rest, 12) && !phrase.HasDigit(rest) && !strings.Contains(rest, ",") && !hasFile(b)
 }

@@ -1,9 +1,10 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
-	"whatsnew/monitor/phrase"
+	"whatsnew/monitor/text"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -40,13 +41,10 @@ const (
 	namedAd
 	namedDialog
 	namedConsent
-
-	namedClock
-	namedCounter
 )
 
-func hintOf(n *html.Node, role, id, class string) hint {
-	if h := hintOfRole(role); h != noHint {
+func hintOf(n *html.Node, a *attributes) hint {
+	if h := hintOfRole(a.role); h != noHint {
 		return h
 	}
 	switch n.DataAtom {
@@ -71,26 +69,17 @@ func hintOf(n *html.Node, role, id, class string) hint {
 	case atom.Noscript:
 		return isNoscript
 	}
-	h := max(hintOfName(id), hintOfName(attribute(n, "data-testid")))
-	for name := range strings.FieldsSeq(class) {
+	h := max(hintOfName(a.id), hintOfName(a.testID))
+	for name := range strings.FieldsSeq(a.class) {
 		h = max(h, hintOfName(name))
 	}
-	if h != isAlert && floats(n, class) {
+	if h != isAlert && floats(a) {
 		h = max(h, namedDialog)
 	}
 	if n.DataAtom == 0 {
 		h = max(h, hintOfName(n.Data))
 	}
 	return h
-}
-
-// floats reports whether an element lies over the page and not in it.
-func floats(n *html.Node, class string) bool {
-	if style := attribute(n, "style"); phrase.ContainsAny(style, "position:fixed", "position: fixed") || attribute(n, "aria-modal") == "true" {
-		return true
-	}
-	// Alone, the class "fixed" may as well be the state of a bug.
-	return strings.Contains(" "+class+" ", " fixed ") && phrase.ContainsAny(class, "inset-", "bottom-", "z-")
 }
 
 func hintOfRole(role string) hint {
@@ -173,59 +162,13 @@ func hintOfWord(word []byte) hint {
 	case "cookie", "cookies", "cookiebar", "cookiebanner", "cookieconsent", "cookiebot", "consent", "gdpr", "cmp", "onetrust",
 		"didomi", "osano", "truste", "usercentrics", "cookieyes", "cky", "cmplz", "axeptio", "tarteaucitron", "klaro":
 		return namedConsent
-	case "clock", "countdown", "servertime":
-		return namedClock
-	case "views", "viewcount", "pageviews", "hits", "hitcounter", "visitorcount":
-		return namedCounter
 	}
 	return noHint
 }
 
-// stampOf returns the kind of stamp that an element's numbers are, if any. A
-// name must end in the word: "views-field" is the markup of a list, and an
-// "icon-clock" stands beside opening hours.
-func stampOf(h hint, id, class string) string {
-	if h < namedClock {
-		return ""
-	}
-	for name := range strings.FieldsSeq(strings.ToLower(id + " " + class)) {
-		switch strings.NewReplacer("-", "", "_", "").Replace(name) {
-		case "clock", "liveclock", "siteclock", "countdown", "servertime":
-			return Clock
-		case "views", "viewcount", "viewscount", "postviews", "numviews", "pageviews", "hits", "hitcounter", "visitorcount":
-			return Counter
-		}
-	}
-	return ""
-}
-
-func isBlock(a atom.Atom) bool {
-	switch a {
-	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Button, atom.Caption, atom.Center,
-		atom.Datalist, atom.Dd, atom.Details, atom.Dialog, atom.Dir, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption,
-		atom.Figure, atom.Footer, atom.Form, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Header, atom.Hgroup,
-		atom.Legend, atom.Li, atom.Listing, atom.Main, atom.Marquee, atom.Menu, atom.Nav, atom.Noscript, atom.Ol, atom.Optgroup,
-		atom.Option, atom.P, atom.Pre, atom.Section, atom.Select, atom.Summary, atom.Table, atom.Tbody, atom.Td, atom.Textarea,
-		atom.Tfoot, atom.Th, atom.Thead, atom.Tr, atom.Ul, atom.Xmp:
-		return true
-	}
-	return false
-}
-
-// wrapsBlocks reports whether an inline element is used as a block, as the link around a card is.
-func wrapsBlocks(n *html.Node) bool {
-	for child := range n.ChildNodes() {
-		if isBlock(child.DataAtom) {
-			return true
-		}
-	}
-	return false
-}
-
-func headingLevel(a atom.Atom) uint8 {
-	switch a {
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		return a.String()[1] - '0'
-	}
-	return 0
+// floats reports whether an element lies over the page and not in it.
+func floats(a *attributes) bool {
+	// Alone, the class "fixed" may as well be the state of a bug.
+	isUtility := strings.Contains(a.class, "fixed") && slices.Contains(strings.Fields(a.class), "fixed") && text.ContainsAny(a.class, "inset-", "bottom-", "z-")
+	return a.modal || strings.Contains(a.style, "position:fixed") || isUtility
 }

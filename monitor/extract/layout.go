@@ -1,6 +1,6 @@
 package extract
 
-import "whatsnew/monitor/phrase"
+import "whatsnew/monitor/text"
 
 // A layout tells a page's content from its surroundings. It works in rounds,
 // from the surest evidence to the weakest, each measuring what the last left.
@@ -39,7 +39,10 @@ func markSurroundings(doc *Document) {
 	l.round(l.unnamed)
 	l.markLines()
 	l.markEdges()
-	doc.Fringe = l.fringe()
+	l.markAroundText()
+	const mostOwnText = 60 // a heading
+	l.measure()
+	doc.EmptyMount = doc.EmptyMount && l.text.total() <= mostOwnText
 	l.keepSomething()
 	l.noteMenus()
 }
@@ -71,26 +74,11 @@ func (l *layout) survives(i int32, p *part, reason string) bool {
 	switch reason {
 	case Header: // many pages put their heading, its date and an introduction there
 		underTitle := p.start <= l.title && l.title <= i
-		return underTitle && !b.IsLink() && !b.control || b.isProse() || l.isAlarm(b)
+		return underTitle && !b.IsLink() && !b.IsControl || b.isProse()
 	case Controls:
-		return p.hint == isForm && phrase.HasDigit(b.Text) && !phrase.ContainsAny(b.Text, "=", "+") && b.part.hint != isChooser
-	case Outside, Banner:
-		return i == l.title || l.isAlarm(b)
+		return p.hint == isForm && b.hasDigit() && !text.ContainsAny(b.Text, "=", "+") && b.part.hint != isChooser
 	}
 	return i == l.title
-}
-
-// isAlarm reports whether a block is a warning that the site has put up for every visitor.
-func (l *layout) isAlarm(b *Block) bool {
-	if isWarning(b) {
-		return true
-	}
-	for p := b.part; p != nil; p = p.parent {
-		if p.hint == isAlert {
-			return l.own.before(p) <= l.own.after(p) && hasLetters(b.Text, 15) && !isBrowserWarning(b) && !mentionsCookies(b)
-		}
-	}
-	return false
 }
 
 func (l *layout) measure() {
@@ -116,7 +104,7 @@ func (l *layout) measure() {
 		}
 		l.own[i+1] = l.own[i]
 		if b := &l.blocks[i]; b.Surroundings == "" && i >= hinted {
-			l.own[i+1] += int32(b.unlinked())
+			l.own[i+1] += int32(b.Unlinked())
 		}
 	}
 }
@@ -154,7 +142,14 @@ func (l *layout) atTop(p *part) bool {
 func (l *layout) atEnd(p *part) bool { return l.own.after(p)*10 <= l.own.before(p) }
 
 // any reports whether a block of the part that is still content passes a test.
-func (l *layout) any(p *part, test func(*Block) bool) bool { return l.count(p, test) > 0 }
+func (l *layout) any(p *part, test func(*Block) bool) bool {
+	for i := p.start; i < p.end; i++ {
+		if b := &l.blocks[i]; b.Surroundings == "" && test(b) {
+			return true
+		}
+	}
+	return false
+}
 
 func (l *layout) count(p *part, test func(*Block) bool) (n int) {
 	for i := p.start; i < p.end; i++ {
@@ -173,7 +168,7 @@ func (l *layout) isLinkList(p *part) bool {
 		case b.Surroundings != "":
 		case b.isProse():
 			return false
-		case b.control || b.IsHeading && p.size() > 2:
+		case b.IsControl || b.IsHeading && p.size() > 2:
 			linked += len(b.Text)
 		default:
 			linked += int(b.linked)
@@ -182,16 +177,14 @@ func (l *layout) isLinkList(p *part) bool {
 	return linked*10 >= l.text.of(p)*6
 }
 
-// holdsGoods reports whether a part has what no template would: a price or a file.
-func (l *layout) holdsGoods(p *part) bool { return l.any(p, hasPrice) || l.any(p, hasFile) }
-
-func hasPrice(b *Block) bool { return HasPrice(b.Text) }
-func hasFile(b *Block) bool  { return len(b.Files()) > 0 }
-func hasLink(b *Block) bool  { return b.linked > 0 }
+// hasPriceOrFile reports whether a part has what no template would: a price or a file.
+func (l *layout) hasPriceOrFile(p *part) bool {
+	return l.any(p, hasPrice) || l.any(p, (*Block).HasFile)
+}
 
 // keepSomething makes a page that seems to be all surroundings all content.
 func (l *layout) keepSomething() {
-	if l.measure(); l.text.total() == 0 {
+	if l.text.total() == 0 {
 		for i := range l.blocks {
 			l.blocks[i].Surroundings = ""
 		}

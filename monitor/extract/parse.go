@@ -11,12 +11,12 @@ import (
 // parse builds a page's tree. The parser refuses more than 512 open elements,
 // and copies every unclosed formatting element into each later paragraph, so a
 // page of either sort is flattened first.
-func parse(body []byte, unclosed int) (root *html.Node, err error) {
+func parse(body []byte, tags tagCounts) (root *html.Node, err error) {
 	const fewUnclosed = 32
 	build := func(body []byte) (*html.Node, error) {
 		return html.ParseWithOptions(bytes.NewReader(body), html.ParseOptionEnableScripting(false))
 	}
-	if unclosed <= fewUnclosed {
+	if tags.unclosed <= fewUnclosed {
 		if root, err = build(body); err == nil {
 			return root, nil
 		}
@@ -29,13 +29,18 @@ func parse(body []byte, unclosed int) (root *html.Node, err error) {
 	return nil, fmt.Errorf("the page is nested too deeply to be read: %w", err)
 }
 
-// countTags estimates a page's elements, and its formatting elements that are
-// never closed, at a fraction of the tokenizer's cost.
-func countTags(body []byte) (elements, unclosed int) {
+// tagCounts are estimates for one page.
+type tagCounts struct {
+	elements, blocks int
+	unclosed         int // formatting elements that are never closed
+}
+
+// countTags makes them at a fraction of the tokenizer's cost.
+func countTags(body []byte) (tags tagCounts) {
 	for {
 		at := bytes.IndexByte(body, '<')
 		if at < 0 || at+1 == len(body) {
-			return elements, unclosed
+			return tags
 		}
 		body = body[at+1:]
 		closing := body[0] == '/'
@@ -48,13 +53,17 @@ func countTags(body []byte) (elements, unclosed int) {
 			name[n] = body[n] | 0x20
 		}
 		if n > 0 && !closing {
-			elements++
+			tags.elements++
+			switch string(name[:n]) {
+			case "p", "li", "tr", "div", "br", "dt", "dd", "h", "option":
+				tags.blocks++
+			}
 		}
 		if isFormatting(name[:n]) {
 			if closing {
-				unclosed = max(unclosed-1, 0)
+				tags.unclosed = max(tags.unclosed-1, 0)
 			} else {
-				unclosed++
+				tags.unclosed++
 			}
 		}
 	}

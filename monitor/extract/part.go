@@ -1,8 +1,9 @@
 package extract
 
 import (
-	"strconv"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"golang.org/x/net/html/atom"
 )
@@ -58,30 +59,73 @@ func (p *part) inside(atoms ...atom.Atom) bool {
 	return false
 }
 
-// step returns CSS for the part among its siblings, and whether that is enough
-// to find it in the page.
-func (p *part) step() (css string, anchored bool) {
-	if !isPlainName(p.tag, true) {
-		css = "*"
-	} else {
-		css = p.tag
+func (p *part) isInside(other *part) bool {
+	for p = p.parent; p != nil && p != other; {
+		p = p.parent
 	}
-	if isPlainName(p.id, false) {
-		return css + "#" + p.id, true
+	return p != nil
+}
+
+func (p *part) isInMain() bool {
+	for p != nil && p.hint != isMain {
+		p = p.parent
 	}
-	if p.atom == atom.Body {
-		return css, true
-	}
-	for class := range strings.FieldsSeq(p.class) {
-		if isPlainName(class, false) {
-			css += "." + class
-			break
+	return p != nil
+}
+
+func (p *part) isItem() bool { return p.atom == atom.Li || p.atom == atom.Article || p.atom == atom.Tr }
+
+// name returns the part's id or first class, unless those look generated.
+func (p *part) name() string {
+	for name := range strings.FieldsSeq(p.id + " " + p.class) {
+		if isPlainName(name, false) {
+			return name
 		}
 	}
-	if p.atom != atom.Main {
-		css += ":nth-child(" + strconv.Itoa(int(p.position)) + ")"
+	return ""
+}
+
+// slot is a hash of the elements and names on the way to the part, but for the body's, which differ from page to page.
+func (p *part) slot() (hash uint64) {
+	for ; p != nil && p.atom != atom.Body; p = p.parent {
+		if !p.isSection() {
+			hash = mix(mix(hash, xxhash.Sum64String(p.tag)), xxhash.Sum64String(p.name()))
+		}
 	}
-	return css, false
+	return hash
+}
+
+// Slot is equal for blocks that a template puts in the same kind of place, on one page or on many.
+// Named says that an element close around the block has a class or an id.
+func (b *Block) Slot() (slot uint64, named bool) {
+	const close = 3
+	for p, steps := b.part, 0; p != nil && p.atom != atom.Body && p.hint != isMain && steps < close; p, steps = p.parent, steps+1 {
+		named = named || p.name() != ""
+	}
+	return b.part.slot(), named
+}
+
+// IsListItem reports whether the block is a whole item of a list whose order has no meaning.
+func (b *Block) IsListItem() bool {
+	return b.part != nil && b.part.atom == atom.Li && b.part.size() == 1 && !b.part.container().ordered
+}
+
+// IsInForm reports whether the block is an option or a label of a form that asks who the visitor is.
+func (b *Block) IsInForm() bool {
+	p := b.part
+	for p != nil && p.hint != isChooser && (p.hint != isForm || !p.has(holdsIdentity) || p.has(holdsMain)) {
+		p = p.parent
+	}
+	return p != nil
+}
+
+// IsAlert reports whether the page marks the block as a warning.
+func (b *Block) IsAlert() bool {
+	p := b.part
+	for p != nil && p.hint != isAlert {
+		p = p.parent
+	}
+	return p != nil
 }
 
 // isPlainName reports whether a name needs no escaping in CSS. Ids and classes

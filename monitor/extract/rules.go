@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 
 	"whatsnew/monitor/formats"
+	"whatsnew/monitor/text"
 )
 
 // Rules are compiled Settings. They are safe for concurrent use.
@@ -19,11 +20,12 @@ type Rules struct {
 	ignoreText       []*regexp.Regexp
 	jq               *formats.JQ
 	strict           bool
+	charset          string
 }
 
 // Compile checks settings and prepares them for use.
 func Compile(s Settings) (*Rules, error) {
-	rules := &Rules{strict: s.Strict}
+	rules := &Rules{strict: s.Strict, charset: s.Charset}
 	var err error
 	if rules.selects, err = compileSelectors("select", s.Select); err != nil {
 		return nil, err
@@ -46,13 +48,10 @@ func Compile(s Settings) (*Rules, error) {
 	return rules, nil
 }
 
-// forFormats returns the rules that apply to what is not HTML.
-func (r *Rules) forFormats() formats.Filters {
-	filters := formats.Filters{JQ: r.jq}
-	if len(r.selects)+len(r.ignores) > 0 {
-		filters.Choose = r.find
-	}
-	return filters
+// WithoutCharset returns the rules for a body whose declared charset is known to be right.
+func (r Rules) WithoutCharset() *Rules {
+	r.charset = ""
+	return &r
 }
 
 func (r *Rules) find(root *html.Node) (selected, ignored []*html.Node, err error) {
@@ -63,14 +62,26 @@ func (r *Rules) find(root *html.Node) (selected, ignored []*html.Node, err error
 	return selected, ignored, err
 }
 
-// strip returns text less what ignore_text matches.
-func (r *Rules) strip(text string) string {
+// strip returns a text less what ignore_text matches.
+func (r *Rules) strip(s string) string {
 	for _, pattern := range r.ignoreText {
-		if pattern.MatchString(text) {
-			text = clean(pattern.ReplaceAllLiteralString(text, ""))
+		if pattern.MatchString(s) {
+			s = text.Clean(pattern.ReplaceAllLiteralString(s, ""))
 		}
 	}
-	return text
+	return s
+}
+
+// stripBlock applies strip to a block, and to its cells.
+func (r *Rules) stripBlock(b *Block) {
+	if len(r.ignoreText) == 0 {
+		return
+	}
+	if b.Text = r.strip(b.Text); b.Row != nil && !b.Row.IsHeader {
+		for i, cell := range b.Row.Cells {
+			b.Row.Cells[i] = r.strip(cell)
+		}
+	}
 }
 
 // A selector is CSS, or XPath if css is nil.
@@ -81,8 +92,8 @@ type selector struct {
 
 func compileSelectors(key string, texts []string) ([]selector, error) {
 	var selectors []selector
-	for _, text := range texts {
-		s := selector{text: strings.TrimSpace(text)}
+	for _, written := range texts {
+		s := selector{text: strings.TrimSpace(written)}
 		var err error
 		language := "a CSS selector (XPath starts with / or a bracket)"
 		switch {

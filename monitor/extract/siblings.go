@@ -3,6 +3,8 @@ package extract
 import (
 	"slices"
 
+	"whatsnew/monitor/text"
+
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/net/html/atom"
 )
@@ -33,13 +35,13 @@ func (d *Document) Siblings() []Sibling {
 			continue
 		}
 		if outer.next < p.start && d.Blocks[p.start-1].Surroundings == "" {
-			outer.divider = xxhash.Sum64String(withoutNumbers(d.Blocks[p.start-1].Text))
+			outer.divider = xxhash.Sum64String(text.WithoutNumbers(d.Blocks[p.start-1].Text))
 		}
 		outer.next = p.end
 		if d.isMovable(p) {
 			siblings = append(siblings, Sibling{int(p.start), int(p.end), mix(outer.place, outer.divider)})
 		} else {
-			outer.divider = xxhash.Sum64String(withoutNumbers(d.Blocks[p.start].Text))
+			outer.divider = xxhash.Sum64String(text.WithoutNumbers(d.Blocks[p.start].Text))
 		}
 		if p.size() > 1 {
 			outer.children++
@@ -55,12 +57,12 @@ func (d *Document) isMovable(p *part) bool {
 	const shortestStatement = 25
 	first := &d.Blocks[p.start]
 	switch {
-	case p.container().ordered:
+	case p.container().ordered, first.level == rowHeading && p.size() == 1, first.Row != nil && first.Row.IsHeader && p.size() == 1:
 		return false
 	case p.size() > 1, p.atom == atom.Li, p.atom == atom.Tr, p.atom == atom.Option:
 		return true
 	}
-	return !first.IsHeading && (first.Entry != "" || hasLetters(first.Text, shortestStatement))
+	return !first.IsHeading && (first.Entry() != "" || text.HasLetters(first.Text, shortestStatement))
 }
 
 // mix adds a value to a hash of a sequence.

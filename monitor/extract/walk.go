@@ -1,45 +1,32 @@
 package extract
 
 import (
-	"encoding/hex"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 )
 
 // A walker cuts a tree into blocks and parts.
 type walker struct {
-	rules    *Rules
+	writer
 	choice   choice
 	resolver *scope.Resolver
 	page     string
 	base     string // from the base element
-
-	doc  *Document
-	open *part
-	line line
-	within
-
-	columns map[*part][]bool // by table: which columns count views
+	language string
+	offers   offers
+	tables   tables
+	frames   int // srcdoc frames that are open
 }
 
-// within is what the enclosing elements say of the text.
-type within struct {
-	muted   bool // not selected
-	pre     bool
-	control bool
-	level   uint8
-	inLink  bool
-	link    string // "" for a link within the page
-}
-
-func (w *walker) read(root *html.Node, elements int) *Document {
-	w.doc = &Document{Strict: w.rules.strict, Blocks: make([]Block, 0, elements/4)}
+func (w *walker) read(root *html.Node, blocks int) *Document {
+	w.doc = &Document{Strict: w.rules.strict, Selected: len(w.rules.selects) > 0, Blocks: make([]Block, 0, blocks)}
 	w.push(&part{})
-	w.muted = len(w.rules.selects) > 0 && !w.choice.selected[root]
+	w.muted = w.doc.Selected && !w.choice.selected[root]
 	w.children(root)
 	w.muted = false
 	for _, node := range w.choice.attributes {
@@ -47,7 +34,7 @@ func (w *walker) read(root *html.Node, elements int) *Document {
 		w.flush()
 	}
 	w.popThrough(w.doc.parts[0])
-	w.doc.Selected = len(w.rules.selects) > 0
+	w.tables.guessHeaders()
 	return w.doc
 }
 
@@ -71,8 +58,8 @@ func (w *walker) children(n *html.Node) {
 		case html.TextNode:
 			w.write(child.Data)
 		case html.ElementNode:
-			if !w.leaf(child, selected) {
-				w.element(child, position)
+			if a := attributesOf(child); !w.leaf(child, &a, selected) {
+				w.element(child, &a, position)
 			}
 		}
 		if selected {
@@ -82,142 +69,47 @@ func (w *walker) children(n *html.Node) {
 	}
 }
 
-// leaf deals with the elements whose children are not text of the page, and
-// reports whether n is one. What was selected by name is read all the same.
-func (w *walker) leaf(n *html.Node, selected bool) bool {
-	switch n.DataAtom {
-	case atom.Script, atom.Style, atom.Iframe, atom.Noframes, atom.Noembed, atom.Desc:
-		return !selected
-	case atom.Template:
-		return !selected && attribute(n, "shadowrootmode") == ""
-	case atom.Title:
-		if w.doc.Title == "" && n.Namespace == "" {
-			w.doc.Title = w.rules.strip(textOf(n))
-		}
-		return !selected
-	case atom.Meta:
-		w.meta(n, selected)
-	case atom.Base:
-		if href := attribute(n, "href"); w.base == "" && href != "" {
-			w.base, _ = w.resolver.Resolve(w.page, href)
-		}
-	case atom.Br, atom.Hr:
-		w.flush()
-	case atom.Img, atom.Area:
-		w.image(n, selected)
-	case atom.Input:
-		return !w.input(n)
-	default:
-		address := protectedAddress(n)
-		w.write(address)
-		return address != ""
-	}
-	return true
-}
-
-// protectedAddress undoes Cloudflare's obfuscation of an email address, which a
-// site turns on and off: hexadecimal bytes, each XORed with the first.
-func protectedAddress(n *html.Node) string {
-	code := attribute(n, "data-cfemail")
-	if code == "" {
-		return ""
-	}
-	address, err := hex.DecodeString(code)
-	if err != nil {
-		return ""
-	}
-	for i := 1; i < len(address); i++ {
-		address[i] ^= address[0]
-	}
-	return string(address[1:])
-}
-
-func (w *walker) meta(n *html.Node, selected bool) {
-	content := attribute(n, "content")
-	switch strings.ToLower(attribute(n, "name")) {
-	case "description":
-		w.doc.Description = w.rules.strip(clean(content))
-	case "keywords":
-		w.doc.Keywords = clean(content)
-	}
-	if selected {
-		w.write(content)
-	}
-}
-
-func (w *walker) image(n *html.Node, selected bool) {
-	alt := attribute(n, "alt")
-	if alt == "" || w.muted {
-		return
-	}
-	// An icon alone in a cell is that cell's value: a tick, a green light.
-	if selected || n.Parent.DataAtom == atom.Td && n.Parent.FirstChild.NextSibling == nil && n.Parent.PrevSibling != nil {
-		w.write(alt)
-	} else if alt = w.rules.strip(clean(alt)); alt != "" {
-		w.doc.Alts = append(w.doc.Alts, alt)
-	}
-}
-
-// input notes a form's field, or turns a labelled one into the button that it shows as.
-func (w *walker) input(n *html.Node) (isButton bool) {
-	kind, label := strings.ToLower(attribute(n, "type")), attribute(n, "value")
-	switch {
-	case kind == "hidden":
-	case (kind == "submit" || kind == "button") && label != "":
-		n.DataAtom = atom.Button
-		n.AppendChild(&html.Node{Type: html.TextNode, Data: label})
-		return true
-	case kind == "submit", kind == "button", kind == "image":
-		w.open.holds |= holdsButton
-	case mentions(kind+" "+attribute(n, "name"), "email", "password", "search"):
-		w.open.holds |= holdsField | holdsIdentity
-	default:
-		w.open.holds |= holdsField
-	}
-	return false
-}
-
-func (w *walker) element(n *html.Node, position int32) {
-	var role, id, class string
-	for _, a := range n.Attr {
-		switch a.Key {
-		case "role":
-			role = a.Val
-		case "id":
-			id = a.Val
-		case "class":
-			class = a.Val
-		}
-	}
-	h := hintOf(n, role, id, class)
-	stamp := stampOf(h, id, class)
-	if h >= namedClock {
-		h = noHint
-	}
+func (w *walker) element(n *html.Node, a *attributes, position int32) {
+	h := hintOf(n, a)
+	named := markOfName(a.id, a.class)
 	outer := w.within
 	var p *part
 	if isBlock(n.DataAtom) || wrapsBlocks(n) || h != noHint && standsAlone(n, h) {
-		p = &part{tag: n.Data, atom: n.DataAtom, id: id, class: class, position: position, hint: h}
-		w.enter(p, role)
+		p = &part{tag: n.Data, atom: n.DataAtom, id: a.id, class: a.class, position: position, hint: h}
+		w.enter(p, a.role)
 	}
+	w.states |= a.states
 	w.noteSeam(n.PrevSibling)
-	from := w.mark()
+	from := w.position()
 	if n.DataAtom == atom.A {
 		w.enterLink(n)
 	}
 	w.children(n)
+	w.wordless(n, a, from)
 	if n.DataAtom == atom.A {
-		w.leaveLink(from)
+		w.leaveLink(n, from)
 	}
 	w.noteSeam(n.NextSibling)
-	if stamp != "" {
-		w.markStamp(from, stamp)
+
+	for i, kind := range stateMarks {
+		if (a.states&^outer.states)>>i&1 != 0 {
+			w.mark(from, Mark{Kind: kind}, p != nil)
+		}
+	}
+	if named != "" && (named != Unavailable || w.states&isDisabled == 0) {
+		w.mark(from, Mark{Kind: named}, p != nil)
+	}
+	if n.DataAtom == atom.Time && attribute(n, "datetime") != "" {
+		w.mark(from, Mark{Kind: Dated, Value: attribute(n, "datetime")}, false)
 	}
 	if p != nil {
 		w.popThrough(p)
 		if p.atom == atom.Tr {
-			w.joinCells(p, n)
+			w.tables.joinCells(&w.writer, p, n)
 		}
+	}
+	if isMount(n, a.id) && w.isEmptySince(from) {
+		w.doc.EmptyMount = true
 	}
 	w.within = outer
 }
@@ -225,11 +117,8 @@ func (w *walker) element(n *html.Node, position int32) {
 // standsAlone reports whether an inline element with a hint is a block of its
 // own and not some words of a sentence.
 func standsAlone(n *html.Node, h hint) bool {
-	if h < isAlert {
-		return true
-	}
-	isText := func(n *html.Node) bool {
-		return n != nil && n.Type == html.TextNode && strings.TrimSpace(n.Data) != ""
+	if h <= isAlert {
+		return h < isAlert || !isText(n.PrevSibling) && !isText(n.NextSibling)
 	}
 	return n.DataAtom == 0 && n.Namespace == "" && !isText(n.PrevSibling) && !isText(n.NextSibling)
 }
@@ -262,24 +151,44 @@ func (w *walker) enter(p *part, role string) {
 	w.push(p)
 }
 
-func (w *walker) push(p *part) {
-	p.parent, p.start = w.open, int32(len(w.doc.Blocks))
-	w.doc.parts = append(w.doc.parts, p)
-	w.open = p
+// resolve returns the address that a link or a source in the page leads to.
+func (w *walker) resolve(href string) (url string, ok bool) {
+	if w.base != "" {
+		return w.resolver.Resolve(w.base, href)
+	}
+	return w.resolver.Resolve(w.page, href)
 }
 
-// popThrough closes p and the sections that are open inside it.
-func (w *walker) popThrough(p *part) {
-	w.flush()
-	for closed := (*part)(nil); closed != p; {
-		closed, w.open = w.open, w.open.parent
-		closed.end = int32(len(w.doc.Blocks))
-		if w.open == nil {
-			return
-		}
-		w.open.holds |= closed.holds
-		if closed.size() == 0 {
-			w.doc.parts = w.doc.parts[:len(w.doc.parts)-1]
-		}
+func (w *walker) enterLink(n *html.Node) {
+	href := strings.TrimSpace(attribute(n, "href"))
+	if href == "" || w.muted {
+		return
 	}
+	// Style sheets set neighbouring links apart.
+	if w.line.linkEnd == len(w.line.text) && !w.pre {
+		w.line.text = text.AppendSpace(w.line.text)
+	}
+	w.inLink, w.link, w.linkBegan, w.line.linkAt = true, "", len(w.doc.Blocks), len(w.line.text)
+	if href[0] == '#' {
+		return
+	}
+	if url, ok := w.resolve(href); !ok || contactIn(href) != "" {
+		w.inLink = strings.HasPrefix(href, "javascript:") // an address or a telephone number is text
+	} else if url != w.page || w.level == 0 && !strings.Contains(href, "#") { // menus list the page itself too
+		w.link = url
+	}
+}
+
+func (w *walker) leaveLink(n *html.Node, from position) {
+	if w.level > 0 && w.inLink && w.link == "" && from.blocks == len(w.doc.Blocks) {
+		w.line.dropPermalink()
+	}
+	if w.position() == from && w.link != "" && scope.IsFile(w.link) {
+		w.write(" " + scope.Name(w.link) + " ") // an icon leads to the file, and only its name can stand for it
+	}
+	if contact := contactIn(attribute(n, "href")); contact != "" && !w.muted && !shows(w.line.text[min(from.offset, len(w.line.text)):], contact) {
+		w.line.marks = append(w.line.marks, lineMark{Mark: Mark{Kind: Contact, Text: w.rules.strip(contact)}})
+	}
+	w.endLinkText()
+	w.line.linkAt, w.line.linkEnd = len(w.line.text), len(w.line.text)
 }

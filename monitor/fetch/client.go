@@ -28,12 +28,12 @@ const (
 
 // Request is one request to a site.
 type Request struct {
-	Method       string // GET if empty
-	URL          string // canonical
-	ETag         string // echoed in If-None-Match
-	LastModified string // echoed in If-Modified-Since
-	Body         []byte // of a POST
-	ContentType  string // of Body; if empty, the site's header of that name, else JSON or a form as Body looks
+	Method       string      // GET if empty
+	URL          string      // canonical
+	ETag         string      // echoed in If-None-Match
+	LastModified string      // echoed in If-Modified-Since
+	Body         []byte      // of a POST
+	Header       http.Header // of a POST; without a Content-Type here or among the site's, it is JSON or a form as Body looks
 	// MaxSize asks for the first so many bytes of the body. With 0 the site's
 	// limit applies, and a body that is known to exceed it is not read at all.
 	MaxSize int64
@@ -119,8 +119,8 @@ func credentialHeader(common http.Header, s Settings) (http.Header, error) {
 	return header, nil
 }
 
-// isOwn reports whether origin is that of the site's URL, or its https upgrade.
-func (c *Client) isOwn(origin string) bool {
+// IsOwn reports whether origin is that of the site's URL, or its https upgrade.
+func (c *Client) IsOwn(origin string) bool {
 	own := scope.Origin(c.start)
 	host, isHTTP := strings.CutPrefix(own, "http://")
 	return origin == own || isHTTP && origin == "https://"+host
@@ -139,12 +139,12 @@ func (c *Client) destination(origin string) (*destination, error) {
 		return nil, errors.New("only http and https addresses are fetched")
 	}
 	d.route.ca = c.certificates.ca
-	if c.isOwn(origin) {
+	if c.IsOwn(origin) {
 		d.identity, d.route.certificates = &c.own, c.certificates
 	} else if origin == scope.Origin(c.settings.LoginURL) {
 		d.identity = &identity{c.other.header, c.own.cookies}
 	}
-	if c.settings.AllowPrivate || c.startIsPrivate && c.isOwn(origin) {
+	if c.settings.AllowPrivate || c.startIsPrivate && c.IsOwn(origin) {
 		d.route.reach = private
 	}
 	if d.route.proxy == "" {
@@ -193,7 +193,8 @@ func setBody(request *http.Request, r Request) {
 		guessed = "application/json"
 	}
 	request.Header = maps.Clone(request.Header)
-	request.Header.Set("Content-Type", cmp.Or(r.ContentType, request.Header.Get("Content-Type"), guessed))
+	maps.Copy(request.Header, r.Header)
+	request.Header.Set("Content-Type", cmp.Or(request.Header.Get("Content-Type"), guessed))
 	if len(r.Body) > 0 {
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(r.Body)), nil }
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))

@@ -178,7 +178,7 @@ func TestVariablesAreOnlyOnTheWire(t *testing.T) {
 	origin := serve(t, echo)
 	c := newClient(t, origin, Settings{Variables: map[string]secret.Text{"KEY": "hunter2/+=", "LANG": "en"}})
 	wantAll(t, get(t, c, origin+"/${LANG}/?k=${KEY}"), "GET /en/?k=hunter2/+= ")
-	if got := c.Conceal(origin + "/en/content?k=hunter2%2F%2B%3D"); got != origin+"/${LANG}/content?k=${KEY}" {
+	if got := ConcealURL(c.settings.Variables, origin+"/en/content?k=hunter2%2F%2B%3D"); got != origin+"/${LANG}/content?k=${KEY}" {
 		t.Errorf("concealed as %s", got)
 	}
 	wantNone(t, c.reveal("http://other.example/?k=${KEY}"), "hunter2")

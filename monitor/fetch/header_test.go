@@ -39,7 +39,7 @@ func TestCausesHoldNothingThatVaries(t *testing.T) {
 		"no such host: a.example":                        &net.DNSError{Name: "a.example", Server: "192.0.2.1:53", IsNotFound: true},
 		"DNS gave no answer for a.example":               &net.DNSError{Name: "a.example", IsTimeout: true},
 		"timed out while connecting":                     &net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded},
-		"odd [2J":                                       errors.New("net/http: odd \x1b[2J"),
+		"odd [2J":                                        errors.New("net/http: odd \x1b[2J"),
 	} {
 		if got := cause(err); got != want {
 			t.Errorf("got %q, want %q", got, want)

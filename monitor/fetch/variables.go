@@ -39,14 +39,14 @@ func newVariables(values map[string]secret.Text) variables {
 	return v
 }
 
-// Conceal puts placeholders in place of the values of the site's variables,
+// ConcealURL puts placeholders in place of the values of a site's variables,
 // which a server may repeat in its links and redirects.
-func (c *Client) Conceal(url string) string {
-	if len(c.variables) == 0 {
+func ConcealURL(values map[string]secret.Text, url string) string {
+	if len(values) == 0 {
 		return url
 	}
 	origin := scope.Origin(url)
-	return origin + c.variables.conceal(url[len(origin):])
+	return origin + string(ConcealText(values, []byte(url[len(origin):])))
 }
 
 // ConcealText does the same in the text of a page. A short value counts only where it is part of

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"net/http"
-	"path"
 	"strings"
 	"unicode/utf8"
+
+	"whatsnew/monitor/scope"
 )
 
 // Kind says how a body is compared.
@@ -39,7 +40,7 @@ const (
 // a nil body it judges by the type alone. The name in url only settles what
 // both leave open, such as whether a zip file is an archive or a document.
 func Detect(contentType, url string, body []byte) Kind {
-	kind, declared := byType(mediaType(contentType))
+	kind, declared := byType(MediaType(contentType))
 	named := byName(url)
 	if len(body) == 0 {
 		switch {
@@ -67,7 +68,7 @@ func Detect(contentType, url string, body []byte) Kind {
 }
 
 func binaryKind(kind Kind, declared bool, named Kind, body []byte) Kind {
-	sniffed, known := byType(mediaType(http.DetectContentType(body)))
+	sniffed, known := byType(MediaType(http.DetectContentType(body)))
 	switch {
 	case declared && (kind == Other || kind == Asset || kind == PDF):
 		return kind
@@ -175,7 +176,8 @@ func isProgram(body []byte) bool {
 	return hasPrefixFold(body, "\x7fELF", "MZ", "!<arch>", "BZh", "\xfd7zXZ", "7z\xbc\xaf", "\x28\xb5\x2f\xfd")
 }
 
-func mediaType(contentType string) string {
+// MediaType returns a Content-Type without its parameters.
+func MediaType(contentType string) string {
 	media, _, _ := strings.Cut(contentType, ";")
 	media, _, _ = strings.Cut(media, ",")
 	return strings.ToLower(strings.TrimSpace(media))
@@ -230,14 +232,12 @@ func byType(media string) (kind Kind, declared bool) {
 // byName gives Archive, Other or CSV for the names of archives, documents and
 // tables, and HTML for all else.
 func byName(url string) Kind {
-	url, _, _ = strings.Cut(url, "?")
-	switch strings.ToLower(path.Ext(url)) {
-	case ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar", ".jar", ".whl", ".iso", ".img",
-		".dmg", ".pkg", ".exe", ".msi", ".deb", ".rpm", ".apk", ".appimage":
+	switch scope.TypeOf(url) {
+	case scope.Archive:
 		return Archive
-	case ".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub":
+	case scope.Document:
 		return Other
-	case ".csv", ".tsv":
+	case scope.Table:
 		return CSV
 	}
 	return HTML

@@ -6,84 +6,87 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 )
 
-// feedChannel is the element that describes an RSS, RDF or Atom feed, or nil
-// if the document is none.
-func feedChannel(root *node) *node {
+// feedChannel returns the element that describes an RSS, RDF or Atom feed, or nil if the document is none.
+func feedChannel(root *html.Node) *html.Node {
 	switch {
-	case root.name == "rss", root.name == "RDF":
-		return root.child("channel")
-	case root.name == "feed" && (strings.Contains(strings.ToLower(root.space), "atom") || root.child("entry") != nil):
+	case root.Data == "rss", root.Data == "RDF":
+		return childOf(root, "channel")
+	case root.Data == "feed" && childOf(root, "entry", "updated") != nil:
 		return root
 	}
 	return nil
 }
 
-type entry struct {
-	*node
-	id, title, link string
+// addressOf returns where an entry of a feed or a sitemap leads, as written.
+func addressOf(entry *html.Node) string {
+	for _, child := range elementsIn(entry) {
+		rel := attributeOf(child, "rel")
+		isOwn := child.Namespace == entry.Namespace // image:loc and atom:link are about something else
+		if isOwn && (child.Data == "loc" || child.Data == "link") && (rel == "" || rel == "alternate") {
+			if address := cmp.Or(attributeOf(child, "href"), contentOf(child)); address != "" {
+				return address
+			}
+		}
+	}
+	if guid := childOf(entry, "guid"); guid != nil && attributeOf(guid, "isPermaLink") != "false" && isAbsolute(contentOf(guid)) {
+		return contentOf(guid)
+	}
+	return ""
 }
 
 // feed gives a feed's entries in the order of their ids, since a feed may
 // list the same entries in any order.
-func (x *xmlLines) feed(root, channel *node) (*Text, error) {
-	elements := channel.children
+func (x *xmlLines) feed(root, channel *html.Node) (*Text, error) {
+	elements := elementsIn(channel)
 	if root != channel {
-		elements = slices.Concat(elements, root.children) // RDF has its items beside the channel
+		elements = append(elements, elementsIn(root)...) // RDF has its items beside the channel
 	}
-	var entries []entry
+	var entries []*html.Node
+	ids := map[*html.Node]string{}
 	for _, element := range elements {
-		switch element.name {
-		case "", "channel", "items":
+		switch element.Data {
+		case "channel", "items":
 		case "item", "entry":
-			entries = append(entries, newEntry(element))
+			entries = append(entries, element)
+			ids[element] = cmp.Or(contentOf(childOf(element, "guid", "id")), addressOf(element), x.titleOf(element))
 		case "title", "description", "subtitle":
-			x.prose(element)
+			for _, paragraph := range x.prose(element) {
+				x.say(paragraph)
+			}
 		default:
 			x.metadata(element)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.id, a.id) })
+	slices.SortStableFunc(entries, func(a, b *html.Node) int { return cmp.Compare(ids[b], ids[a]) })
 	for _, entry := range entries {
 		x.entry(entry)
 	}
-	return x.text(plainTitle(channel))
+	return x.result(Text{Title: x.titleOf(channel), Chosen: x.chosen})
 }
 
-func newEntry(n *node) entry {
-	e := entry{node: n, title: plainTitle(n)}
-	for _, child := range n.children {
-		if rel := child.attribute("rel"); child.name == "link" && e.link == "" && (rel == "" || rel == "alternate") {
-			e.link = cmp.Or(child.attribute("href"), child.content())
-		}
+func (x *xmlLines) titleOf(n *html.Node) string {
+	title := childOf(n, "title")
+	if title != nil && attributeOf(title, "type") == "html" {
+		return strings.Join(x.paragraphs(contentOf(title)), " ")
 	}
-	e.id = cmp.Or(n.child("guid").content(), n.child("id").content(), e.link, e.title)
-	return e
+	return contentOf(title)
 }
 
-func plainTitle(n *node) string {
-	title := n.child("title")
-	if title != nil && title.attribute("type") == "html" {
-		return strings.Join(paragraphs(title.content()), " ")
-	}
-	return title.content()
-}
-
-func (x *xmlLines) entry(e entry) {
-	x.template = Line{Heading: shorten(e.title), Link: e.link}
-	x.say(e.title)
-	said := make(map[string]bool) // the summary often is the content's first paragraph
-	title := e.child("title")
-	for _, child := range e.children {
-		switch child.name {
-		case "":
+func (x *xmlLines) entry(entry *html.Node) {
+	title := x.titleOf(entry)
+	x.template = Line{Heading: shorten(title), Entry: addressOf(entry)}
+	x.say(title)
+	said := map[string]bool{} // the summary often is the content's first paragraph
+	titled := childOf(entry, "title")
+	for _, child := range elementsIn(entry) {
+		switch child.Data {
 		case "description", "summary", "content", "encoded":
-			if child.attribute("url") != "" || child.attribute("src") != "" {
+			if attributeOf(child, "url") != "" || attributeOf(child, "src") != "" {
 				x.element("", child)
 			}
-			for _, paragraph := range prose(child) {
+			for _, paragraph := range x.prose(child) {
 				if !said[paragraph] {
 					x.say(paragraph)
 				}
@@ -92,102 +95,41 @@ func (x *xmlLines) entry(e entry) {
 		case "guid", "id", "pubDate", "published", "updated", "modified", "date", "comments", "commentRss", "total":
 			x.metadata(child)
 		case "link":
-			if child.attribute("rel") == "enclosure" {
+			if attributeOf(child, "rel") == "enclosure" {
 				x.element("", child)
 			} else {
-				x.metadata(child) // like a link in a page that leads to another page
+				x.metadata(child)
 			}
 		default:
-			if child != title {
-				child.dropCounters()
+			if counters := childOf(child, "community"); counters != nil { // Media RSS's views and ratings
+				child.RemoveChild(counters)
+			}
+			if child != titled {
 				x.element("", child)
 			}
 		}
 	}
-	if e.title == "" && len(said) == 0 {
-		x.say(e.link)
+	if title == "" && len(said) == 0 {
+		x.say(x.template.Entry)
 	}
 }
 
-// dropCounters removes Media RSS's view counts and ratings.
-func (n *node) dropCounters() {
-	n.children = slices.DeleteFunc(n.children, func(child *node) bool {
-		return child.name == "community" && strings.Contains(child.space, "mrss")
-	})
-}
-
-func (x *xmlLines) say(text string) {
-	line := x.template
-	line.Text = text
-	x.add(line)
-}
-
-func (x *xmlLines) prose(n *node) {
-	for _, paragraph := range prose(n) {
-		x.say(paragraph)
-	}
-}
-
-func (x *xmlLines) metadata(n *node) {
-	if !x.chosen {
-		x.template.Minor = "metadata"
-	}
+func (x *xmlLines) metadata(n *html.Node) {
+	x.template.IsMetadata = !x.chosen
 	x.element("", n)
-	x.template.Minor = ""
+	x.template.IsMetadata = false
 }
 
 // prose gives the paragraphs of an element that holds text, escaped HTML or XHTML.
-func prose(n *node) []string {
-	switch n.attribute("type") {
+func (x *xmlLines) prose(n *html.Node) []string {
+	spell := strings.Clone
+	switch attributeOf(n, "type") {
 	case "text":
-		return []string{n.content()}
+		return []string{contentOf(n)}
 	case "xhtml":
-		n.escape()
+		spell = html.EscapeString
 	}
 	var markup strings.Builder
-	n.write(&markup, true)
-	return paragraphs(markup.String())
-}
-
-// escape keeps an element's text from being taken for tags.
-func (n *node) escape() {
-	n.text = html.EscapeString(n.text)
-	for _, child := range n.children {
-		child.escape()
-	}
-}
-
-// paragraphs gives the text of a piece of HTML.
-func paragraphs(markup string) []string {
-	var all []string
-	var text strings.Builder
-	flush := func() {
-		if paragraph := clean(text.String()); paragraph != "" {
-			all = append(all, paragraph)
-		}
-		text.Reset()
-	}
-	tokenizer := html.NewTokenizer(strings.NewReader(markup))
-	for hidden := false; ; {
-		switch kind := tokenizer.Next(); kind {
-		case html.ErrorToken:
-			flush()
-			return all
-		case html.TextToken:
-			if !hidden {
-				text.Write(tokenizer.Text())
-			}
-		case html.StartTagToken, html.EndTagToken, html.SelfClosingTagToken:
-			name, _ := tokenizer.TagName()
-			switch atom.Lookup(name) {
-			case atom.Script, atom.Style:
-				hidden = kind == html.StartTagToken
-			case atom.Td, atom.Th, atom.Br:
-				text.WriteByte(' ')
-			case atom.P, atom.Div, atom.Li, atom.Dt, atom.Dd, atom.Tr, atom.Pre, atom.Blockquote,
-				atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-				flush()
-			}
-		}
-	}
+	writeMarkup(&markup, n, spell)
+	return x.paragraphs(markup.String())
 }

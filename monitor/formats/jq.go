@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"whatsnew/monitor/text"
+
 	"github.com/itchyny/gojq"
 )
 
@@ -58,7 +60,7 @@ func (q *JQ) run(ctx context.Context, inputs []any) ([]any, error) {
 				if ctx.Err() != nil {
 					return nil, fmt.Errorf("jq %q: %w", q.source, context.Cause(ctx))
 				}
-				return nil, fmt.Errorf("jq %q: %s", q.source, shorten(clean(err.Error())))
+				return nil, fmt.Errorf("jq %q: %s", q.source, shorten(text.Clean(err.Error())))
 			}
 			if results = append(results, result); len(results) > maxLines {
 				return nil, fmt.Errorf("jq %q gives over %d results", q.source, maxLines)

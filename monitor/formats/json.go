@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"whatsnew/monitor/text"
+
 	"github.com/itchyny/gojq"
 )
 
@@ -20,7 +22,7 @@ func readJSON(ctx context.Context, body []byte, jq *JQ) (*Text, error) {
 	values, err := decodeJSON(body)
 	if _, illFormed := errors.AsType[*json.SyntaxError](err); illFormed && jq == nil && bytes.ContainsAny(opening(body), "{[") {
 		// It has comments, a comma too many or a function call around it, and its changes still count.
-		return readIllFormed("application/json; charset=utf-8", body, err)
+		return readIllFormed(body, err)
 	}
 	if err != nil {
 		return nil, err
@@ -41,7 +43,7 @@ func readJSON(ctx context.Context, body []byte, jq *JQ) (*Text, error) {
 	default: // JSON Lines
 		out.value("", values, 0)
 	}
-	return out.text("")
+	return out.result(Text{Data: true, Chosen: out.chosen})
 }
 
 // decodeJSON gives the one or more values of a body.
@@ -50,7 +52,7 @@ func decodeJSON(body []byte) ([]any, error) {
 	if bytes.Count(body, []byte(","))+bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) > 2*maxLines {
 		return nil, errTooLong
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(body, []byte(byteOrderMark))))
+	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
 	var values []any
 	for len(values) <= maxLines {
@@ -85,7 +87,7 @@ func (j *jsonLines) value(path string, value any, depth int) {
 		return
 	}
 	if isScalar(value) {
-		j.line(path, scalar(value), "")
+		j.line(path, scalar(value), false)
 		return
 	}
 	switch value := value.(type) {
@@ -102,8 +104,8 @@ func (j *jsonLines) members(path string, object map[string]any, keys []string, d
 	for _, key := range keys {
 		member := memberPath(path, key)
 		// Inside a list, a request id or a time is data like any other.
-		if reason := stampReason(key); reason != "" && !j.chosen && isScalar(object[key]) && !strings.Contains(path, "[") {
-			j.line(member, scalar(object[key]), reason)
+		if !j.chosen && !strings.Contains(path, "[") && describesAnswer(key) && isScalar(object[key]) {
+			j.line(member, scalar(object[key]), true)
 			continue
 		}
 		j.value(member, object[key], depth+1)
@@ -130,11 +132,11 @@ func (j *jsonLines) element(path string, element any, depth int) {
 				nested = append(nested, key)
 			}
 		}
-		j.line(path+"[]", "{"+strings.Join(plain, ", ")+"}", "")
+		j.line(path+"[]", "{"+strings.Join(plain, ", ")+"}", false)
 		j.members(path+"[]", element, nested, depth)
 	case []any:
 		if slices.ContainsFunc(element, func(v any) bool { return !isScalar(v) }) {
-			j.line(path+"[]", "[…]", "")
+			j.line(path+"[]", "[…]", false)
 			j.value(path+"[]", element, depth)
 			return
 		}
@@ -142,26 +144,26 @@ func (j *jsonLines) element(path string, element any, depth int) {
 		for i, cell := range element {
 			row[i] = scalar(cell)
 		}
-		j.line(path+"[]", "["+strings.Join(row, ", ")+"]", "")
+		j.line(path+"[]", "["+strings.Join(row, ", ")+"]", false)
 	default:
-		j.line(path+"[]", scalar(element), "")
+		j.line(path+"[]", scalar(element), false)
 	}
 }
 
-func (j *jsonLines) line(path, value, minor string) {
+func (j *jsonLines) line(path, value string, isMetadata bool) {
 	if path != "" {
 		value = path + ": " + value
 	}
-	j.add(Line{Heading: j.heading, Text: value, Minor: minor})
+	j.add(Line{Heading: j.heading, Text: value, IsMetadata: isMetadata})
 }
 
 // identity finds the member that names an object, and gives it as "id=7".
 func identity(value any) (key, label string) {
 	object, _ := value.(map[string]any)
-	for _, key := range identityNames() {
+	for _, key := range identityNames {
 		switch id := object[key].(type) {
 		case string:
-			return key, key + "=" + shorten(clean(id))
+			return key, key + "=" + shorten(text.Clean(id))
 		case json.Number, int:
 			return key, key + "=" + shorten(scalar(id))
 		}

@@ -3,12 +3,10 @@ package formats
 import (
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
-	"whatsnew/monitor/discover"
+	"whatsnew/monitor/text"
 )
 
 // Limits on what one body may become. Past them it is compared by hash.
@@ -34,69 +32,34 @@ func (c *collector) add(line Line) {
 	if c.size += len(line.Text); c.size > maxText || len(c.lines) == maxLines {
 		c.err = errTooLong
 	}
-	if line.Text = clean(line.Text); line.Text != "" && c.err == nil {
+	if line.Text = text.Clean(line.Text); line.Text != "" && c.err == nil {
 		c.lines = append(c.lines, line)
 	}
 }
 
-func (c *collector) text(title string) (*Text, error) {
-	if c.err != nil {
-		return nil, c.err
-	}
-	return &Text{Title: title, Lines: c.lines}, nil
+// result returns read with the lines, or the limit that they passed.
+func (c *collector) result(read Text) (*Text, error) {
+	read.Lines = c.lines
+	return &read, c.err
 }
 
-// readLines reads plain text and CSV. The first row of a CSV file heads the others.
-func readLines(kind Kind, contentType string, body []byte) (*Text, error) {
+func isLineEnd(r rune) bool { return r == '\n' || r == '\r' }
+
+func readLines(body []byte) (*Text, error) {
 	var out collector
-	var heading string
-	isBreak := func(r rune) bool { return r == '\n' || r == '\r' }
-	for line := range strings.FieldsFuncSeq(string(discover.UTF8(body, contentType)), isBreak) {
-		if kind == CSV {
-			// Tabs are white space elsewhere, but here they say which column a value is in.
-			line = strings.ReplaceAll(line, "\t", " | ")
-		}
-		if out.add(Line{Heading: heading, Text: line}); out.err != nil {
+	for line := range strings.FieldsFuncSeq(string(body), isLineEnd) {
+		if out.add(Line{Text: line}); out.err != nil {
 			break
 		}
-		if kind == CSV && heading == "" {
-			heading = shorten(clean(line))
-		}
 	}
-	return out.text("")
+	return out.result(Text{})
 }
 
 // readIllFormed reads as plain text what its parser refused.
-func readIllFormed(contentType string, body []byte, cause error) (*Text, error) {
-	text, err := readLines(Plain, contentType, body)
-	if err == nil {
-		text.Note = "compared by line: " + shorten(clean(cause.Error()))
-	}
-	return text, err
-}
-
-// clean gives valid UTF-8 without control characters and with single spaces.
-func clean(text string) string {
-	if isClean(text) {
-		return text
-	}
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), isBlank), " ")
-}
-
-func isClean(text string) bool {
-	afterBlank := true
-	for _, r := range text {
-		blank := isBlank(r)
-		if r == utf8.RuneError || blank && (afterBlank || r != ' ') {
-			return false
-		}
-		afterBlank = blank
-	}
-	return !afterBlank
-}
-
-func isBlank(r rune) bool {
-	return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff'
+func readIllFormed(body []byte, cause error) (*Text, error) {
+	read, err := readLines(body)
+	read.Note = "compared by line: " + shorten(text.Clean(cause.Error()))
+	return read, err
 }
 
 // shorten bounds a name that is repeated on many lines. Different names stay different.
@@ -110,21 +73,17 @@ func shorten(name string) string {
 
 // identityNames are the members that commonly tell an element of a list from
 // its neighbours, the most stable first.
-func identityNames() []string {
-	return []string{
-		"id", "Id", "ID", "_id", "@id", "uuid", "guid", "key", "sku", "slug", "code", "symbol",
-		"name", "Name", "title", "Title", "version", "url", "loc",
-	}
+var identityNames = [...]string{
+	"id", "Id", "ID", "_id", "@id", "uuid", "guid", "key", "sku", "slug", "code", "symbol",
+	"name", "Name", "title", "Title", "version", "url", "loc",
 }
 
-// stampReason says whether a field of this name is about the answer itself
-// rather than its subject, and so differs on every visit.
-func stampReason(name string) string {
+// describesAnswer reports whether a field of this name, outside any list, is about the answer
+// itself and not its subject.
+func describesAnswer(name string) bool {
 	switch strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "")) {
-	case "requestid", "traceid", "correlationid":
-		return "request id"
-	case "generatedat", "generatedon", "generationtime", "generationtimems", "servertime":
-		return "clock"
+	case "requestid", "traceid", "correlationid", "generatedat", "generatedon", "generationtime", "generationtimems", "servertime":
+		return true
 	}
-	return ""
+	return false
 }

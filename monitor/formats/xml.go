@@ -2,238 +2,175 @@ package formats
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/xml"
 	"errors"
-	"fmt"
-	"io"
-	"mime"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html/charset"
+	"golang.org/x/net/html"
 
-	"whatsnew/monitor/discover"
+	"whatsnew/monitor/text"
 )
 
-// node is an XML element or, with no name, a run of text. Names are local:
-// prefixes are the writer's choice.
-type node struct {
-	name       string
-	space      string
-	text       string
-	attributes []xml.Attr // sorted, without namespace declarations
-	children   []*node
-}
-
-var errNotXML = errors.New("the answer is not XML")
-
-func readXML(contentType string, body []byte, filters Filters) (*Text, error) {
-	root, err := parseXML(contentType, body)
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok && strings.HasPrefix(syntax.Msg, "unexpected EOF") {
-		return nil, errors.New("the XML is cut off")
-	}
-	if _, pastLimit := errors.AsType[unreadableError](err); pastLimit || errors.Is(err, errNotXML) {
+func readXML(body []byte, options Options) (*Text, error) {
+	root, err := new(xmlParser).parse(body)
+	if _, pastLimit := errors.AsType[unreadableError](err); pastLimit || errors.Is(err, errNotXML) || errors.Is(err, errCutOff) {
 		return nil, err
 	}
 	if err != nil {
 		// Feeds are often ill-formed for years, and their changes still count.
-		return readIllFormed(contentType, bytes.ReplaceAll(body, []byte("><"), []byte(">\n<")), err)
+		return readIllFormed(bytes.ReplaceAll(body, []byte("><"), []byte(">\n<")), err)
 	}
-	narrowed, err := narrow(root, filters)
-	if err != nil {
+	out := xmlLines{paragraphs: options.Paragraphs}
+	if out.chosen, err = narrow(root, options); err != nil {
 		return nil, err
 	}
-	out := xmlLines{chosen: narrowed}
 	if channel := feedChannel(root); channel != nil {
 		return out.feed(root, channel)
 	}
 	out.element("", root)
-	return out.text(root.child("title").content())
+	return out.result(Text{Title: contentOf(childOf(root, "title")), Chosen: out.chosen})
 }
 
-func newXMLDecoder(contentType string, body []byte) *xml.Decoder {
-	// A byte order mark or the header outranks the XML declaration (RFC 7303, section 3.2).
-	_, parameters, _ := mime.ParseMediaType(contentType)
-	reader := charset.NewReaderLabel
-	if parameters["charset"] != "" || hasPrefixFold(body, byteOrderMark, "\xff\xfe", "\xfe\xff") {
-		body = discover.UTF8(body, contentType)
-		reader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
+// narrow cuts a document down to what the selectors choose. If they select
+// nothing it stays whole, since they may be meant for the site's HTML.
+func narrow(root *html.Node, options Options) (narrowed bool, err error) {
+	if options.Choose == nil {
+		return false, nil
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(body))
-	decoder.CharsetReader = reader
-	decoder.Strict = false
-	decoder.Entity = xml.HTMLEntity
-	return decoder
+	// XPath wants a name as it is written, and CSS in lower case.
+	in, out, err := options.Choose(root.Parent)
+	restore := lowerNames(root.Parent)
+	lowerIn, lowerOut, _ := options.Choose(root.Parent)
+	restore()
+	selected, ignored := map[*html.Node]bool{}, map[*html.Node]bool{}
+	for _, n := range slices.Concat(in, lowerIn) {
+		selected[n] = true
+	}
+	for _, n := range slices.Concat(out, lowerOut) {
+		ignored[n] = true
+	}
+	if len(lowerIn) > len(in) {
+		in = lowerIn
+	}
+	attributes := slices.DeleteFunc(in, func(n *html.Node) bool { return n.Parent != nil || n.Type != html.ElementNode })
+	prune(root, selected, ignored, len(selected) == 0 || selected[root.Parent])
+	for _, attribute := range attributes {
+		attribute.Data = "@" + attribute.Data
+		root.AppendChild(attribute)
+	}
+	return len(selected) > 0, err
 }
 
-// parseXML gives the root element.
-func parseXML(contentType string, body []byte) (*node, error) {
-	decoder := newXMLDecoder(contentType, body)
-	open := []*node{{}}
-	for elements := 0; elements <= maxLines; {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return nil, errNotXML
-		}
-		if err != nil {
-			return nil, err
-		}
-		parent := open[len(open)-1]
-		switch token := token.(type) {
-		case xml.StartElement:
-			if len(open) > maxDepth {
-				return nil, errTooDeep
-			}
-			element := newElement(token)
-			parent.children = append(parent.children, element)
-			open = append(open, element)
-			elements++
-		case xml.EndElement:
-			if open = open[:len(open)-1]; len(open) == 1 {
-				return parent, nil
-			}
-		case xml.CharData:
-			parent.children = append(parent.children, &node{text: string(token)})
+// lowerNames puts the names of all elements and attributes in lower case, until restore is called.
+func lowerNames(document *html.Node) (restore func()) {
+	written := map[*string]string{}
+	lower := func(name *string) {
+		if small := strings.ToLower(*name); small != *name {
+			written[name], *name = *name, small
 		}
 	}
-	return nil, errTooLong
-}
-
-func newElement(start xml.StartElement) *node {
-	attributes := slices.DeleteFunc(start.Attr, func(a xml.Attr) bool {
-		return a.Name.Space == "xmlns" || a.Name.Local == "xmlns"
-	})
-	slices.SortStableFunc(attributes, func(a, b xml.Attr) int { return cmp.Compare(a.Name.Local, b.Name.Local) })
-	return &node{name: shorten(start.Name.Local), space: start.Name.Space, attributes: attributes}
-}
-
-// child is the first child of that name, or nil.
-func (n *node) child(name string) *node {
-	for _, child := range n.children {
-		if child.name == name {
-			return child
+	for n := range document.Descendants() {
+		if n.Type == html.ElementNode {
+			lower(&n.Data)
+		}
+		for i := range n.Attr {
+			lower(&n.Attr[i].Key)
 		}
 	}
-	return nil
-}
-
-func (n *node) attribute(name string) string {
-	for _, attribute := range n.attributes {
-		if attribute.Name.Local == name {
-			return clean(attribute.Value)
+	return func() {
+		for name, as := range written {
+			*name = as
 		}
-	}
-	return ""
-}
-
-func (n *node) hasElements() bool {
-	return slices.ContainsFunc(n.children, func(child *node) bool { return child.name != "" })
-}
-
-func (n *node) hasText() bool {
-	return slices.ContainsFunc(n.children, func(child *node) bool { return strings.TrimSpace(child.text) != "" })
-}
-
-// content is all the text in an element, which may be nil.
-func (n *node) content() string {
-	if n == nil {
-		return ""
-	}
-	var text strings.Builder
-	n.write(&text, false)
-	return clean(text.String())
-}
-
-// write gives what is inside an element: its text, with or without the tags in it.
-func (n *node) write(text *strings.Builder, tags bool) {
-	for _, child := range n.children {
-		if child.name == "" || !tags {
-			text.WriteString(child.text)
-			child.write(text, tags)
-			continue
-		}
-		text.WriteString("<" + child.name)
-		for _, attribute := range child.attributes {
-			fmt.Fprintf(text, " %s=%q", attribute.Name.Local, attribute.Value)
-		}
-		text.WriteString(">")
-		child.write(text, tags)
-		text.WriteString("</" + child.name + ">")
 	}
 }
 
-// label is the element's name and whatever tells it from its neighbours: "book[id=7]".
-func (n *node) label() string {
-	for _, name := range identityNames() {
-		id := n.attribute(name)
-		if child := n.child(name); id == "" && child != nil && !child.hasElements() {
-			id = child.content()
+// prune keeps what is selected and the bare elements around it, and reports whether any is left.
+func prune(n *html.Node, selected, ignored map[*html.Node]bool, inside bool) bool {
+	if inside = inside || selected[n]; !inside {
+		n.Attr = nil
+	}
+	for _, child := range slices.Collect(n.ChildNodes()) {
+		if ignored[child] || !prune(child, selected, ignored, inside) {
+			n.RemoveChild(child)
+		}
+	}
+	return inside || n.FirstChild != nil
+}
+
+// labelOf returns an element's name and whatever tells it from its neighbours: "book[id=7]".
+func labelOf(n *html.Node) string {
+	for _, name := range identityNames {
+		id := attributeOf(n, name)
+		if child := childOf(n, name); id == "" && child != nil && elementsIn(child) == nil {
+			id = contentOf(child)
 		}
 		if id != "" {
-			return n.name + "[" + name + "=" + shorten(id) + "]"
+			return n.Data + "[" + name + "=" + shorten(id) + "]"
 		}
 	}
-	return n.name
+	return n.Data
 }
 
 // xmlLines writes a document as one line an entry: an element with its
 // attributes and its simple children. Like JSON's, its paths hold no positions.
 type xmlLines struct {
 	collector
-	template Line // all but the text
-	chosen   bool // selectors picked these elements, so all of them are wanted
+	template   Line // all but the text
+	chosen     bool // selectors picked these elements, so all of them are wanted
+	paragraphs func(markup string) []string
 }
 
-func (x *xmlLines) element(parent string, n *node) {
+func (x *xmlLines) say(said string) {
+	line := x.template
+	line.Text = said
+	x.add(line)
+}
+
+func (x *xmlLines) element(parent string, n *html.Node) {
 	if x.err != nil {
 		return
 	}
-	path := n.label()
-	if parent != "" {
-		path = parent + "/" + path
-	}
+	path := strings.TrimPrefix(parent+"/"+labelOf(n), "/")
 	var fields []string
 	field := func(name, value string) {
-		if reason := stampReason(name); reason != "" && parent == "" && !x.chosen {
-			x.add(Line{Text: path + "/" + name + ": " + value, Minor: reason})
+		if describesAnswer(name) && parent == "" && !x.chosen {
+			x.add(Line{Text: path + "/" + name + ": " + value, IsMetadata: true})
 		} else {
 			fields = append(fields, name+": "+value)
 		}
 	}
-	for _, attribute := range n.attributes {
-		field(attribute.Name.Local, clean(attribute.Value))
+	for _, a := range n.Attr {
+		field(a.Key, text.Clean(a.Val))
 	}
-
-	var nested []*node
-	if n.hasText() {
-		var text strings.Builder
-		n.write(&text, true)
-		fields = append(fields, clean(text.String()))
-	} else {
-		count := make(map[string]int)
-		for _, child := range n.children {
-			count[child.name]++
+	nested := elementsIn(n)
+	if hasOwnText(n) {
+		var markup strings.Builder
+		writeMarkup(&markup, n, strings.Clone)
+		fields, nested = append(fields, text.Clean(markup.String())), nil
+	}
+	count := map[string]int{}
+	for _, child := range nested {
+		count[child.Data]++
+	}
+	nested = slices.DeleteFunc(nested, func(child *html.Node) bool {
+		// The root's children are the entries, however simple they are.
+		simple := count[child.Data] == 1 && len(child.Attr) == 0 && elementsIn(child) == nil && (parent != "" || describesAnswer(child.Data))
+		if simple {
+			field(child.Data, contentOf(child))
 		}
-		for _, child := range n.children {
-			simple := count[child.name] == 1 && len(child.attributes) == 0 && !child.hasElements()
-			switch {
-			case child.name == "":
-			// The root's children are the entries, however simple they are.
-			case simple && (parent != "" || stampReason(child.name) != ""):
-				field(child.name, child.content())
-			default:
-				nested = append(nested, child)
-			}
-		}
-	}
-
-	line := x.template
-	if line.Text = path; len(fields) > 0 {
-		line.Text += ": " + strings.Join(fields, "; ")
-	}
-	x.add(line)
+		return simple
+	})
+	x.say(strings.TrimSuffix(path+": "+strings.Join(fields, "; "), ": "))
 	for _, child := range nested {
 		x.element(path, child)
 	}
+}
+
+func hasOwnText(n *html.Node) bool {
+	for child := range n.ChildNodes() {
+		if child.Type == html.TextNode && strings.TrimSpace(child.Data) != "" {
+			return true
+		}
+	}
+	return false
 }

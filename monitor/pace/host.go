@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// longestWait is the longest Retry-After that is waited out.
-	longestWait = 30 * time.Second
+	// LongestWait is the longest Retry-After that is waited out.
+	LongestWait = 30 * time.Second
 	longestHold = 24 * time.Hour
 )
 
@@ -52,7 +52,7 @@ func (h *Host) Acquire(ctx context.Context, delay time.Duration, connections int
 			h.leave(wake)
 			return err
 		}
-		if h.hold.Sub(now) > longestWait {
+		if h.hold.Sub(now) > LongestWait {
 			h.leave(wake)
 			return &HeldError{Until: h.hold}
 		}
@@ -104,7 +104,7 @@ func (h *Host) Release(status int, took, retryAfter time.Duration) {
 func (h *Host) NotBefore() time.Time {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	next, limit := h.next(0), time.Now().Add(longestWait)
+	next, limit := h.next(0), time.Now().Add(LongestWait)
 	if next.After(h.hold) && next.After(limit) {
 		return later(h.hold, limit)
 	}

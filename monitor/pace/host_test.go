@@ -96,7 +96,7 @@ func TestLongDelayIsNoHoldForAnotherProcess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := NewHost(time.Time{})
 		ask(t, h, 5*time.Minute, 200, 0, 0)
-		if waited := ask(t, NewHost(h.NotBefore()), 0, 200, 0, 0); waited != longestWait {
+		if waited := ask(t, NewHost(h.NotBefore()), 0, 200, 0, 0); waited != LongestWait {
 			t.Errorf("waited %v", waited)
 		}
 	})

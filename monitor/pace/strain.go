@@ -51,5 +51,5 @@ func (s *strain) observe(status int, took, delay time.Duration) {
 
 // widen doubles the gap. Its limit follows the delay, since a delay of 0 says that the host can take it.
 func (s *strain) widen(least, delay time.Duration) {
-	s.extra = min(max(2*s.extra, least), max(8*delay, refusalGap), longestWait)
+	s.extra = min(max(2*s.extra, least), max(8*delay, refusalGap), LongestWait)
 }

@@ -110,3 +110,8 @@ func consistsOf(s string, class func(byte) bool) bool {
 }
 
 func isNumber(s string) bool { return consistsOf(s, isDigit) }
+
+// SameAddress reports whether two URLs differ in nothing but the scheme, a subdomain or the port.
+func SameAddress(a, b string) bool {
+	return a[len(Origin(a)):] == b[len(Origin(b)):] && SameDomain(a, b)
+}

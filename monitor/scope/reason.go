@@ -10,7 +10,7 @@ import (
 // Reason is why a link is left out of a site. The values are stored and shown.
 type Reason string
 
-// The reasons. Refuses gives all but the last three, which a pass decides.
+// The reasons. Refuses gives all but the last four, which a pass decides.
 const (
 	Outside     Reason = "outside"
 	OtherHost   Reason = "other_host"
@@ -23,6 +23,7 @@ const (
 	TooLong     Reason = "too_long"
 	TooDeep     Reason = "too_deep"
 	Robots      Reason = "robots"
+	NoFollow    Reason = "nofollow"
 	MaxPages    Reason = "max_pages"
 )
 
@@ -71,6 +72,8 @@ func (r Reason) words() (explanation, summary string) {
 		return "it is more links away from the start page than `depth` allows", "beyond the depth; a greater `depth` follows them"
 	case Robots:
 		return "robots.txt forbids it; `robots: ignore` is for a site that you own", "forbidden by robots.txt"
+	case NoFollow:
+		return "the page that links to it says nofollow; `robots: ignore` is for a site that you own", "on pages that say nofollow"
 	case MaxPages:
 		return "the site has reached `max_pages`", "over the page limit; a greater `max_pages` follows them"
 	}

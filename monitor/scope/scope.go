@@ -68,7 +68,7 @@ func (s *Scope) Refuses(url string, nofollow bool, now time.Time) Reason {
 	origin, rawPath, rawQuery := Split(url)
 	path := decodePath(rawPath)
 	switch {
-	case origin != s.origin && (!s.isDocumentHost(url) || !IsFile(url)):
+	case origin != s.origin && (!s.IsDocumentHost(url) || !IsFile(url)):
 		return OtherHost
 	case len(url) > MaxURL:
 		return TooLong
@@ -116,7 +116,14 @@ func (s *Scope) below(path string) string {
 	return path
 }
 
-func (s *Scope) isDocumentHost(url string) bool {
+// Excludes reports whether a pattern in exclude matches an address.
+func (s *Scope) Excludes(url string) bool {
+	_, path, query := Split(url)
+	return matchesAny(s.exclude, decodePath(path), decodeQuery(query))
+}
+
+// IsDocumentHost reports whether an address is on one of document_hosts.
+func (s *Scope) IsDocumentHost(url string) bool {
 	return slices.ContainsFunc(s.documentHosts, func(g glob) bool { return g.matches(Host(url)) || g.matches(authority(url)) })
 }
 

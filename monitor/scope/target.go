@@ -28,7 +28,12 @@ func withoutIndex(path string) string {
 func Target(link string, own ...string) string {
 	_, path, query := Split(FileLink(link))
 	if query != "" {
-		query = decodeQuery(withoutParameters(query, isNoPartOfTarget))
+		// A link that goes through a redirector carries a fresh signature beside the address that it leads to.
+		const shortestSignature = 20
+		redirects := text.ContainsAny(strings.ToLower(query), "=http%3a", "=https%3a", "=http:", "=https:")
+		query = decodeQuery(withoutParameters(query, func(name, value string) bool {
+			return isNoPartOfTarget(name, value) || redirects && len(value) >= shortestSignature && !strings.HasPrefix(value, "http")
+		}))
 		pairs := strings.Split(query, "&")
 		slices.Sort(pairs)
 		query = strings.Join(pairs, "&")
@@ -90,4 +95,15 @@ func PictureTarget(link string) string {
 func Name(url string) string {
 	_, path, _ := Split(url)
 	return text.Line(decode(leaf(strings.TrimSuffix(path, "/")), ""))
+}
+
+// Unknown returns an address beside a page's that no site has, to see how the site answers for a page that is not there.
+func Unknown(url string) string {
+	const name = "whatsnew-no-such-page"
+	origin, path, query := Split(url)
+	if last := strings.LastIndexByte(query, '='); last >= 0 {
+		return origin + path + "?" + query[:last+1] + name
+	}
+	trimmed := strings.TrimSuffix(path, "/")
+	return origin + cmp.Or(folder(trimmed), "/") + name + strings.TrimPrefix(leaf(trimmed), stem(leaf(trimmed))) + path[max(len(trimmed), 1):]
 }

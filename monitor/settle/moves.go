@@ -4,21 +4,29 @@ import (
 	"slices"
 	"strings"
 
-	"whatsnew/monitor/compare"
-	"whatsnew/monitor/diff"
-	"whatsnew/monitor/extract"
+	"github.com/cespare/xxhash/v2"
+
+	"whatsnew/monitor/noise"
 	"whatsnew/monitor/scope"
 )
 
-// pairRedirects makes one item of a permanent redirect and the new page that it leads to.
-func (s *settler) pairRedirects() {
+// alike is the share of their words that two versions of one page have in common.
+const alike = 0.6
+
+// pairRedirects makes one item of a redirect and the new page that it leads to. A wiki
+// redirects by serving the new page, under its rel=canonical, at the old address.
+func pairRedirects(s *settler) {
 	arrivals := s.arrivals()
-	for _, f := range s.open(Moved) {
+	for _, f := range s.open(Moved, Changed) {
 		switch arrival := arrivals[scope.Key(f.Target)]; {
+		case f.Kind == Changed:
+			if arrival != nil && arrival.Target == f.Target && s.summary(f.URL).ContentWords.Overlap(s.summary(arrival.URL).ContentWords) >= alike {
+				move(s, f, arrival)
+			}
 		case arrival != nil:
-			s.move(f, arrival)
-		case place(f.URL) == place(f.Target) && s.Twin(f.Before) == f.Target:
-			f.told = true // the site has dropped one of its two spellings
+			move(s, f, arrival)
+		case scope.Place(f.URL) == scope.Place(f.Target) && s.isWatched(f.Target):
+			f.covered = true // the site has dropped one of its two spellings
 		default:
 			// What is there is another page, which has its own history, so no edit is shown.
 			f.movedTo = f.Target
@@ -26,100 +34,81 @@ func (s *settler) pairRedirects() {
 	}
 }
 
-// arrivals returns the new pages that nothing accounts for yet, by key.
-func (s *settler) arrivals() map[uint64]*finding {
-	arrivals := map[uint64]*finding{}
-	for _, f := range s.open(New) {
-		arrivals[scope.Key(f.URL)] = f
-	}
-	return arrivals
-}
-
-func (s *settler) move(from, to *finding) {
-	from.Kind, from.movedTo, to.told = Moved, to.URL, true
-	if from.Before == to.After {
-		return
-	}
-	if before, after := s.Document(from.URL), s.Document(to.URL); before != nil && after != nil {
-		from.Edits = compare.Versions(before, after, nil).News()
-	} else {
-		to.told = false // nothing shows that the page is the same
-	}
+func move(s *settler, from, to *finding) {
+	from.Kind, from.movedTo, from.compare, from.Edits = Moved, to.URL, from.URL, nil
+	to.covered = s.Summaries[scope.Key(to.URL)] != nil // else nothing shows that the page is the same
 }
 
 // pairMoves finds the pages that have left one address and come to another with no redirect.
-func (s *settler) pairMoves() {
-	if len(s.open(Removed, Missing)) == 0 {
-		return
-	}
-	// From the surest likeness to the weakest. Only the last two read the pages.
-	s.pairBy(func(f *finding) uint64 { return uint64(f.Before | f.After) }, nil)
-	s.pairBy(func(f *finding) uint64 { return s.contentOf(f.URL) }, nil)
-	s.pairBy(func(f *finding) uint64 { return hashOf([]string{f.Title}, strings.ToLower) }, s.isRevision)
-
+func pairMoves(s *settler) {
+	pairBy(s, func(f *finding) uint64 { return contentAndName(s, f) }, nil)
+	pairBy(s, func(f *finding) uint64 { return xxhash.Sum64String(strings.ToLower(f.Title)) }, func(from, to *finding) bool {
+		return s.summary(from.URL).ContentWords.Overlap(s.summary(to.URL).ContentWords) >= alike
+	})
 	for _, f := range s.open(Removed) {
-		switch twin := s.Twin(f.Before); {
-		case twin == "" || s.contentOf(f.URL) == 0:
-		case place(twin) == place(f.URL):
-			f.told = true
+		switch twin := s.Twins[f.Before]; {
+		case twin == "" || s.summary(f.URL).Content == 0:
+		case scope.Place(twin) == scope.Place(f.URL):
+			f.covered = true
 		default:
 			f.Kind, f.movedTo = Moved, twin
 		}
 	}
 }
 
+// contentAndName hashes a page's content, or is 0 if it has none. An archive is known only by its date
+// and size, which many share, so its name counts too.
+func contentAndName(s *settler, f *finding) uint64 {
+	content := s.summary(f.URL).Content
+	if content != 0 && scope.TypeOf(f.URL) == scope.Archive {
+		return content ^ xxhash.Sum64String(scope.Name(f.URL))
+	}
+	return content
+}
+
 // pairBy pairs the gone and the new pages that share a key other than 0. A key that needs
 // confirming must be theirs alone.
-func (s *settler) pairBy(key func(*finding) uint64, confirm func(from, to *finding) bool) {
-	gone, arrivals := s.open(Removed, Missing), map[uint64][]*finding{}
-	come := s.open(New)
-	if len(gone) == 0 || len(come) == 0 {
-		return
-	}
-	for _, f := range come {
-		k := key(f)
-		arrivals[k] = append(arrivals[k], f)
+func pairBy(s *settler, key func(*finding) uint64, confirm func(from, to *finding) bool) {
+	arrivals := map[uint64][]*finding{}
+	for _, f := range s.open(New) {
+		arrivals[key(f)] = append(arrivals[key(f)], f)
 	}
 	delete(arrivals, 0)
-	for _, leavers := range groupBy(gone, key) {
+	for _, leavers := range groupBy(s.open(Removed, Missing), key) {
 		candidates := arrivals[key(leavers[0])]
-		if len(candidates) == 0 || confirm != nil && (len(candidates) > 1 || !isOnePage(leavers) || !confirm(leavers[0], candidates[0])) {
+		isOnePage := !slices.ContainsFunc(leavers, func(f *finding) bool { return f.Before != leavers[0].Before })
+		if len(candidates) == 0 || confirm != nil && (len(candidates) > 1 || !isOnePage || !confirm(leavers[0], candidates[0])) {
 			continue
 		}
 		for i, f := range leavers {
 			if i < len(candidates) {
-				s.move(f, candidates[i])
+				move(s, f, candidates[i])
 			} else {
-				f.Kind, f.told = Moved, true // another address of the page that moved
+				f.Kind, f.movedTo, f.covered = Moved, candidates[0].URL, true // another address of the page that moved
 			}
 		}
 	}
 }
 
-func isOnePage(findings []*finding) bool {
-	return !slices.ContainsFunc(findings, func(f *finding) bool { return f.Before != findings[0].Before })
-}
-
-// isRevision reports whether most of a gone page's blocks stand in a new one, and make most of it.
-func (s *settler) isRevision(from, to *finding) bool {
-	old, oldLength := textsOf(s.Document(from.URL))
-	now, newLength := textsOf(s.Document(to.URL))
-	kept := 0.0
-	for _, pair := range diff.Blocks(old, now) {
-		const nearlyEqual = 0.9
-		if pair.Equal || pair.Old >= 0 && pair.New >= 0 && diff.Similarity(old[pair.Old], now[pair.New]) >= nearlyEqual {
-			kept += float64(len(old[pair.Old]))
+// pairReplacedDocuments makes one item of a new document and the link that led to an older one and now leads to it.
+func pairReplacedDocuments(s *settler) {
+	arrivals, gone := s.arrivals(), map[uint64]*finding{}
+	for _, f := range s.open(Removed, Missing) {
+		gone[scope.Key(f.URL)] = f
+	}
+	for _, page := range s.open(Changed) {
+		for i, e := range page.Edits {
+			document, old := arrivals[scope.Key(e.NewLink)], gone[scope.Key(e.OldLink)]
+			if document == nil || !isDocument(e.NewLink) || !isDocument(e.OldLink) || old == nil && !s.isWatched(e.OldLink) {
+				continue
+			}
+			if page.Edits[i].Minor = noise.Echo; old != nil && !document.covered {
+				move(s, old, document)
+			} else if !document.covered {
+				document.Kind, document.compare = Changed, e.OldLink
+			}
 		}
 	}
-	return kept > 0.6*float64(max(oldLength, newLength))
 }
 
-func textsOf(doc *extract.Document) (texts []string, length int) {
-	if doc == nil {
-		return nil, 0
-	}
-	for _, block := range doc.Content() {
-		texts, length = append(texts, block.Text), length+len(block.Text)
-	}
-	return texts, length
-}
+func isDocument(url string) bool { return scope.IsFile(url) && scope.TypeOf(url) != scope.Archive }

@@ -1,19 +1,38 @@
 package settle
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"whatsnew/monitor/compare"
 	"whatsnew/monitor/diff"
+	"whatsnew/monitor/noise"
 )
 
 const (
 	fewestSitewide = 10 // pages that make an edit one item
+	fewestAround   = 2  // or an edit of the surroundings
 	fewestStamped  = 3  // pages that get one date, for it to be the day of a build
-
-	folded = "told by a sitewide item"
 )
+
+// Told holds, by a hash of the edit, when each edit of late was told for the whole site. It is stored as JSON.
+type Told map[uint64]time.Time
+
+// recent returns a copy with the edits that a slow pass may yet come upon.
+func (t Told) recent(now time.Time) Told {
+	const longest, most = 30 * 24 * time.Hour, 500
+	kept, times := Told{}, slices.SortedFunc(maps.Values(t), time.Time.Compare)
+	for hash, at := range t {
+		if now.Sub(at).Abs() < longest && !at.Before(times[max(len(times)-most, 0)]) {
+			kept[hash] = at
+		}
+	}
+	return kept
+}
 
 // An occurrence is an edit on a page.
 type occurrence struct {
@@ -22,7 +41,7 @@ type occurrence struct {
 }
 
 // shared groups the edits that are still news by a key other than "", and returns the groups that span enough pages.
-func (s *settler) shared(fewest int, key func(compare.Edit) string) (groups [][]occurrence) {
+func shared(s *settler, fewest int, key func(compare.Edit) string) (groups [][]occurrence) {
 	pages := s.open(Changed)
 	if len(pages) < fewest {
 		return nil
@@ -58,40 +77,80 @@ func hold(groups [][]occurrence, reason string) {
 
 // holdTemplate holds back what only a whole site shows to be surroundings: a menu that
 // no markup declares, and a "last updated" that is the day on which the site was built.
-func (s *settler) holdTemplate() {
-	hold(s.shared(min(max(s.Pages*4/5, fewestStamped), fewestSitewide), func(e compare.Edit) string {
-		if !e.Menu {
+func holdTemplate(s *settler) {
+	hold(shared(s, min(max(s.Pages*4/5, fewestStamped), fewestSitewide), func(e compare.Edit) string {
+		if !e.Menu || e.Around {
 			return ""
 		}
 		return wholeEdit(e)
-	}), Shared)
-	hold(s.shared(fewestStamped, func(e compare.Edit) string {
-		if !e.Redates() {
+	}), noise.SharedMenu)
+	hold(shared(s, fewestStamped, func(e compare.Edit) string {
+		if !noise.Redates(e) {
 			return ""
 		}
 		return e.New
-	}), compare.Build)
+	}), noise.BuildDate)
 }
 
-// fold makes one item of the edits that many pages share, whether whole blocks or the same words in different ones.
-func (s *settler) fold() {
-	groups := s.shared(fewestSitewide, wholeEdit)
-	hold(groups, folded)
-	reworded := s.shared(fewestSitewide, replacement)
-	hold(reworded, folded)
-
-	for _, group := range gather(append(groups, reworded...)) {
-		item := Item{Kind: Sitewide, Of: group[0].page.index, URL: group[0].page.URL, URLs: urlsOf(group)}
-		for _, same := range groupBy(group, func(o occurrence) string { return wholeEdit(*o.edit) }) {
-			edit := *same[0].edit
-			edit.Minor = ""
-			if slices.ContainsFunc(same, func(o occurrence) bool { return o.edit.Heading != edit.Heading }) {
-				edit.Heading = ""
-			}
-			item.Edits = append(item.Edits, edit)
+// foldSitewide makes one item of the edits that many pages share, whether whole blocks or the same
+// words in different ones. It holds back those that an earlier item has told, and adds the others to told.
+func foldSitewide(s *settler, told Told) (items []Item) {
+	var groups [][]occurrence
+	for pass, key := range [...]func(compare.Edit) string{wholeEdit, replacement} {
+		fewest := fewestSitewide
+		if pass == 0 || len(told) > 0 {
+			fewest = 1
 		}
-		s.sitewide = append(s.sitewide, item)
+		for _, group := range shared(s, fewest, key) {
+			hash := xxhash.Sum64String(key(*group[0].edit))
+			isAround := pass == 0 && slices.ContainsFunc(group, func(o occurrence) bool { return o.edit.Around })
+			if at, found := told[hash]; found {
+				group = holdTold(group, at, isAround)
+			}
+			pages := len(urlsOf(group))
+			if pages >= fewestSitewide || isAround && pages > 0 {
+				told[hash] = s.Now
+			}
+			if pages >= fewestSitewide || isAround && pages >= fewestAround {
+				hold([][]occurrence{group}, folded)
+				groups = append(groups, group)
+			}
+		}
 	}
+	for _, group := range gather(groups) {
+		items = append(items, itemOf(Sitewide, group))
+	}
+	return items
+}
+
+// holdTold holds back an edit that was told at some time on the pages that are only now found to have
+// it, and returns the others. A page that has been checked since without it has made it by itself,
+// unless it is part of a template that reaches the pages one by one.
+func holdTold(group []occurrence, at time.Time, isAround bool) []occurrence {
+	isTemplate := isAround || len(group) >= fewestSitewide
+	return slices.DeleteFunc(group, func(o occurrence) bool {
+		lags := !o.page.CheckedAt.IsZero() && (o.page.CheckedAt.Before(at.Truncate(time.Second)) || isTemplate) && o.page.VersionAt.Before(at)
+		if lags {
+			o.edit.Minor = noise.Told
+		}
+		return lags
+	})
+}
+
+// itemOf makes one item of occurrences, with each different edit once. A page that says noindex stands for it only if all do.
+func itemOf(kind Kind, group []occurrence) Item {
+	first := group[max(slices.IndexFunc(group, func(o occurrence) bool { return !o.page.NoIndex }), 0)].page
+	item := Item{Kind: kind, Of: first.index, URL: first.URL, URLs: urlsOf(group)}
+	for _, same := range groupBy(group, func(o occurrence) string { return wholeEdit(*o.edit) }) {
+		edit := *same[0].edit
+		if slices.ContainsFunc(same, func(o occurrence) bool {
+			return o.edit.Heading != edit.Heading || !slices.Equal(o.edit.Parents, edit.Parents)
+		}) {
+			edit.Parents, edit.Heading = nil, ""
+		}
+		edit.Minor, item.Edits = "", append(item.Edits, edit)
+	}
+	return item
 }
 
 // gather joins the groups that were made on the same pages, such as the paragraphs of one notice.
@@ -111,7 +170,7 @@ func replacement(e compare.Edit) string {
 		return ""
 	}
 	var removed, added []string
-	for _, span := range diff.Words(compare.Steady(e.Old), compare.Steady(e.New)) {
+	for _, span := range diff.Words(e.Old, e.New) {
 		switch span.Op {
 		case diff.Removed:
 			removed = append(removed, span.Text)

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Ellipsis marks where text was cut.
@@ -40,10 +41,17 @@ func From(text string, offset int) string {
 	return Ellipsis + text[min(offset, len(text)):]
 }
 
-// Count gives "1 page" or "1,000 pages", for a noun whose plural adds an s.
+// Count gives "1 page" or "1,000 pages".
 func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+}
+
+var titleBreak = Pattern(` [-|–—·•»:/]+ |: `)
+
+// TitleParts cuts a page's title where it joins the page's name and the site's. There is at least one part.
+func TitleParts(title string) []string {
+	if !strings.ContainsAny(title, "-|–—·•»:/") {
+		return []string{title}
 	}
-	return humanize.Comma(int64(n)) + " " + noun + "s"
+	return titleBreak().Split(title, -1)
 }

@@ -72,3 +72,14 @@ func withInvalidBytes(body []byte, decoder transform.Transformer) (decoded []byt
 	}
 	return decoded
 }
+
+// MetaLabel returns the charset that an HTML meta element with these attributes declares, or "".
+func MetaLabel(charset, httpEquiv, content string) string {
+	if charset == "" && strings.EqualFold(strings.TrimSpace(httpEquiv), "content-type") {
+		charset = Label(content)
+	}
+	if strings.HasPrefix(strings.ToLower(charset), "utf-16") { // the element could not have been read if it were
+		return "utf-8"
+	}
+	return charset
+}

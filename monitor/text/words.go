@@ -40,6 +40,9 @@ func Words(text string) iter.Seq2[int, string] {
 
 func wordEnd(text string, end int, first rune) int {
 	spelled := isSpelled(first)
+	for spelled && end < len(text) && text[end]|0x20-'a' <= 'z'-'a' { // most words are plain letters
+		first, end = rune(text[end]), end+1
+	}
 	for last := first; end < len(text); {
 		r, size := utf8.DecodeRuneInString(text[end:])
 		inNumber := isDigit(last) && (r == '.' || r == ',' || r == ':') && end+1 < len(text) && isDigit(rune(text[end+1]))

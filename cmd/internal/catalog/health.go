@@ -8,7 +8,7 @@ type Health string
 // The states of health.
 const (
 	Healthy     Health = "healthy"
-	Troubled    Health = "troubled" // its last pass could not read the start page
+	Troubled    Health = "troubled" // its last pass could not read the start page, or little else
 	Failing     Health = "failing"  // subscribers have been told
 	Waiting     Health = "waiting"  // for its first pass to finish
 	Paused      Health = "paused"
@@ -32,7 +32,7 @@ func HealthOf(site *Site, stored store.SiteStatus) Health {
 		return Failing
 	case stored.LastPass == nil:
 		return Waiting
-	case stored.LastPass.Failure != "":
+	case stored.LastPass.Failure != "" || stored.LastPass.Warning != "":
 		return Troubled
 	}
 	return Healthy

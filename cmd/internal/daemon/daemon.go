@@ -82,7 +82,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	tasks.Go(func() { d.notifySystemd(ctx) })
 	tasks.Go(func() { every(ctx, time.Second, heartbeatEvery, d.sendHeartbeat) })
 	tasks.Go(func() { keepIndexed(ctx, d.index, d.scheduler, d.Log) })
-	tasks.Go(func() { releaseMemoryAtRest(ctx, d.scheduler) })
+	tasks.Go(func() { releaseMemoryAtRest(ctx, d.scheduler, d.monitor) })
 	tasks.Go(func() { every(ctx, time.Minute, time.Hour, d.prune) })
 	d.Log.Info("started", "version", d.Version,
 		"sites", len(d.catalog.Sites()), "subscriptions", len(cfg.Notify.Subscriptions))

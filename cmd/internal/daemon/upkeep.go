@@ -46,11 +46,12 @@ func keepIndexed(ctx context.Context, index *search.Index, scheduler *scheduler,
 
 // releaseMemoryAtRest returns freed memory to the system once work has ended, until ctx ends.
 // Left to itself, Go keeps about as much again as is in use.
-func releaseMemoryAtRest(ctx context.Context, scheduler *scheduler) {
+func releaseMemoryAtRest(ctx context.Context, scheduler *scheduler, watcher *monitor.Monitor) {
 	const period, worthwhile = 15 * time.Second, 2 << 20 // bytes allocated
 	var before, now runtime.MemStats
 	for sleep(ctx, period) {
 		if runtime.ReadMemStats(&now); scheduler.passesDue() == 0 && now.TotalAlloc-before.TotalAlloc > worthwhile {
+			watcher.Rest()
 			runtime.GC() // what a sync.Pool holds outlives one collection
 			debug.FreeOSMemory()
 			before = now

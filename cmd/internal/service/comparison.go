@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/url"
 	"slices"
+	"time"
 
 	"whatsnew/monitor/extract"
 	"whatsnew/store"
@@ -89,14 +90,21 @@ func (h *History) Difference(ctx context.Context, page Page, from, to int64, min
 	if c.To, after, err = h.Read(ctx, page, to); err != nil {
 		return nil, err
 	}
+	fetched := [2]time.Time{c.To.FetchedAt, c.To.FetchedAt}
 	if before = after; from != 0 {
 		c.From = new(Version)
 		if *c.From, before, err = h.Read(ctx, fromPage, from); err != nil {
 			return nil, err
 		}
+		fetched[0] = c.From.FetchedAt
 	}
-	c.Rows = rowsOf(before, after)
-	manyPages := h.sites.rules(page.Of).Depth > 0
+	rules := h.sites.rules(page.Of)
+	edits, err := h.monitor.Compare(ctx, rules, before, after, fetched)
+	if err != nil {
+		return nil, err
+	}
+	c.Rows = rowsOf(before, after, edits)
+	manyPages := rules.Depth > 0
 	for i, row := range c.Rows {
 		if row.Minor != "" {
 			c.Minor++

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"whatsnew/monitor"
 	"whatsnew/monitor/compare"
 	"whatsnew/monitor/extract"
 	"whatsnew/store"
@@ -35,12 +36,12 @@ type Row struct {
 func (r Row) Differs() bool { return r.Op != Equal && r.Op != Gap }
 
 // rowsOf lays the edits between two documents into the newer one's content, in its order.
-func rowsOf(before, after *extract.Document) (rows []Row) {
+func rowsOf(before, after *extract.Document, edits []compare.Edit) (rows []Row) {
 	edited := map[int]Row{}  // by position in after
 	removed := map[int]Row{} // by position in before
 	became := map[int]int{}  // from a position in before to one in after
-	for _, edit := range compare.Versions(before, after, nil).Edits {
-		row := Row{Op: opOf(edit.Old, edit.New), Edit: storedEdit(edit), Minor: edit.Minor, Selector: edit.Selector()}
+	for _, edit := range edits {
+		row := Row{Op: opOf(edit.Old, edit.New), Edit: monitor.StoredEdit(edit), Minor: edit.Minor, Selector: edit.Selector()}
 		switch from, to := edit.Positions(); {
 		case to >= 0:
 			row.IsHeading = after.Blocks[to].IsHeading
@@ -80,15 +81,10 @@ func rowsOf(before, after *extract.Document) (rows []Row) {
 		if row, differs := edited[i]; differs {
 			rows = append(rows, row)
 		} else if block.Surroundings == "" {
-			rows = append(rows, unchangedRow(block.Text, block.Heading, block.IsHeading))
+			rows = append(rows, unchangedRow(block.Text, block.Heading(), block.IsHeading))
 		}
 	}
 	return append(rows, removedAt[len(after.Blocks)]...)
-}
-
-// storedEdit gives an edit the form in which changes hold it.
-func storedEdit(e compare.Edit) store.Edit {
-	return store.Edit{Heading: e.Heading, Old: e.Old, New: e.New}
 }
 
 // opOf says what became of a block, given its text before and after.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"whatsnew/monitor/compare"
 	"whatsnew/monitor/extract"
 )
 
@@ -24,7 +25,7 @@ func TestRowsHoldTheWholeNewerVersion(t *testing.T) {
 		before, had := document()
 		after, has := document()
 		var olds, news []string
-		for _, row := range rowsOf(before, after) {
+		for _, row := range rowsOf(before, after, compare.Versions(before, after).Edits) {
 			if row.Old != "" {
 				olds = append(olds, row.Old)
 			}

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -70,10 +71,8 @@ func (s Site) Trouble() string {
 	switch {
 	case !s.Health.InTrouble() || s.LastPass == nil:
 		return ""
-	case s.LastPass.Failure != "":
-		return s.LastPass.Failure
 	}
-	return "some of its pages can’t be read"
+	return cmp.Or(s.LastPass.Failure, s.LastPass.Warning, "some of its pages can’t be read")
 }
 
 func idsOf(sites []Site) []int64 {

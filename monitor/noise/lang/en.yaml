@@ -13,7 +13,7 @@ command_opening: [skip to, jump to, share on, toggle, copy for]
 related: [related, similar, recommended, suggested, popular, trending, most read, most popular, most viewed, most shared, most commented,
   you may like, you may also, you might like, you might also, you may be interested, you might be interested, customers also,
   customers who, people also, readers also, frequently bought, recently viewed, read next, up next, keep reading, continue reading,
-  more from, more like this, more to read, more to explore, random]
+  more from, more like this, more to read, more to explore, more topics, random]
 rotating: [quote of the day, tip of the day, fact of the day, thought of the day, joke of the day, word of the day, random quote,
   random fact, random tip, did you know]
 widget: [was this helpful, was this page helpful, was this article helpful, was this answer helpful, was this information helpful,
@@ -67,7 +67,7 @@ countdown: [ends in, starts in, closes in, expires in, refresh in, refreshes in,
 request_id: [request, request id, request-id, request_id, ray id, trace id, trace, session id, session, correlation id, build, site build,
   build id, build hash, deploy id, deployment, served by]
 counter: [view, views, page views, pageviews, total views, post views, viewed, hits, reads, like, likes, comment, comments, reply, replies,
-  response, responses, followers, reputation, karma, visitors since, hits since, visitor number, visitor count,
+  response, responses, recommendations, followers, reputation, karma, visitors since, hits since, visitor number, visitor count,
   you are visitor number, you are visitor]
 no_comments: [leave a comment, no comments, add a comment, one comment]
 audience: ["# users online", "# user online", "# people online", "# visitors online", "# guests online", "# members online",

@@ -154,15 +154,18 @@ func (l Label) Without(c Concept) Label {
 	return Label(strings.TrimLeftFunc(rest, func(r rune) bool { return r != '#' && !unicode.IsLetter(r) }))
 }
 
-// Ends reports whether the label ends with one of a concept's phrases.
-func (l Label) Ends(c Concept) bool {
+// WithoutLast returns the label less a phrase of the concept at its end.
+func (l Label) WithoutLast(c Concept) Label {
 	for at := range string(l) {
 		if isBoundary(string(l), at) && l[at:].Is(c) {
-			return true
+			return Label(strings.TrimRight(string(l[:at]), " :"))
 		}
 	}
-	return false
+	return l
 }
+
+// Ends reports whether the label ends with one of a concept's phrases.
+func (l Label) Ends(c Concept) bool { return l.WithoutLast(c) != l }
 
 // In reports whether a text holds one of the concept's phrases.
 func (c Concept) In(s string) bool {

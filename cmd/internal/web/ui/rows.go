@@ -9,7 +9,7 @@ import (
 
 	"whatsnew/cmd/internal/service"
 	"whatsnew/monitor/diff"
-	"whatsnew/monitor/extract"
+	"whatsnew/monitor/formats"
 	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
@@ -84,7 +84,7 @@ func withTableCells(rows []service.Row) []service.Row {
 		if row.Op != service.Equal || row.Cells != nil || len(beside) < 2 {
 			return
 		}
-		if texts := strings.Split(row.New, extract.CellBreak); len(texts) == len(beside) {
+		if texts := strings.Split(row.New, formats.CellBreak); len(texts) == len(beside) {
 			for i, cell := range texts {
 				row.Cells = append(row.Cells, store.Cell{Column: beside[i].Column, Old: cell, New: cell})
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"whatsnew/cmd/internal/service"
-	"whatsnew/monitor/phrase"
+	"whatsnew/monitor/text"
 	"whatsnew/notify/digest"
 	"whatsnew/store"
 )
@@ -116,7 +116,7 @@ func sentence(message string) string {
 	return strings.TrimSuffix(message, ".") + "."
 }
 
-var backquoted = phrase.Pattern("`([^`]+)`")
+var backquoted = text.Pattern("`([^`]+)`")
 
 // prose shows a message with what it has in backquotes as code.
 func prose(message string) template.HTML {

@@ -1,0 +1,122 @@
+package noise
+
+import (
+	"slices"
+	"strings"
+
+	"whatsnew/monitor/diff"
+	"whatsnew/monitor/extract"
+	"whatsnew/monitor/noise/lang"
+	"whatsnew/monitor/text"
+)
+
+// makesStatement reports whether an edit in the surroundings brings or alters something that a
+// visitor is meant to know: a sentence, a price, a date, opening hours or a way to get in touch.
+func (c *candidate) makesStatement() bool {
+	b := c.To
+	if b == nil || b.IsControl || isHidden(b) && (c.From == nil || isHidden(c.From)) {
+		return false
+	}
+	if isHidden(b) && !isHidden(c.From) {
+		return false // it went
+	}
+	if c.From != nil && c.From.Text == b.Text && slices.Equal(c.From.Marks, b.Marks) {
+		return false // only a link differs
+	}
+	area := c.area()
+	isNotice := area == extract.Banner || area == extract.Outside || b.IsAlert()
+	switch {
+	case area == extract.Widget || area == extract.Controls || b.IsInForm() || lang.Cookies.In(b.Text) && area != extract.Sidebar:
+		return false
+	case b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)):
+		return isNotice && isLoneLine(c.doc, b) && (countWords(b.Text) >= 4 || b.HasFile())
+	case area == extract.Navigation:
+		return isSentence(b.Text) && endsSentence(b.Text) || hasContact(b.Text)
+	}
+	return isSentence(b.Text) || hasContact(b.Text) || hasTellingFigure(b.Text) || isNotice && countWords(b.Text) >= 2 && !b.IsHeading ||
+		c.From != nil && area != extract.Header && numberChanged(c.From.Text, b.Text)
+}
+
+func isHidden(b *extract.Block) bool {
+	return slices.Contains(b.Marks, extract.Mark{Kind: extract.Hidden})
+}
+
+// isLoneLine reports whether a link stands by itself, and not in a list of its like.
+func isLoneLine(doc *extract.Document, b *extract.Block) bool {
+	if len(b.Links) > 1 || b.IsListItem() {
+		return false
+	}
+	slot, _ := b.Slot()
+	const reach = 30
+	for i := range doc.Blocks[:min(len(doc.Blocks), reach)] {
+		if other := &doc.Blocks[i]; other != b && other.Entry() != "" {
+			if otherSlot, _ := other.Slot(); otherSlot == slot {
+				return false
+			}
+		}
+	}
+	for i := range doc.Blocks[:min(len(doc.Blocks), reach)] {
+		if &doc.Blocks[i] == b {
+			return true
+		}
+	}
+	return false
+}
+
+// countWords counts words of letters, and two characters as one where a script has no spaces.
+func countWords(s string) int {
+	halves := 0
+	for _, word := range text.Words(s) {
+		if text.HasLetters(word, 1) {
+			halves += 2
+		}
+		if strings.ContainsFunc(word, text.IsUnspaced) {
+			halves--
+		}
+	}
+	return halves / 2
+}
+
+func endsSentence(s string) bool {
+	return strings.ContainsAny(s[len(strings.TrimRightFunc(s, func(r rune) bool { return !text.IsAlphanumeric(r) })):], ".!。！।") &&
+		!strings.HasSuffix(s, "...")
+}
+
+func isSentence(s string) bool {
+	const withFullStop, without = 3, 5
+	words, distinct := countWords(s), diff.Vocabulary{}
+	if distinct.Add(s); len(distinct) < withFullStop { // scripts measure fonts with one word over and over
+		return false
+	}
+	return words >= without || words >= withFullStop && endsSentence(s)
+}
+
+var (
+	telephone = text.Pattern(`(?:^|[^\pL\d.])\+?\(?\d{2,5}\)?(?:[ ./-]{1,3}\(?\d{2,8}\)?){1,5}`)
+	email     = text.Pattern(`\w@[\w-]+\.\pL`)
+	postcode  = text.Pattern(`\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b\d{4,5} \p{Lu}\p{Ll}|\b[A-Z]{2} \d{5}\b|〒`)
+)
+
+func hasContact(s string) bool {
+	const fewestDigits = 7
+	number := telephone().FindString(s)
+	digits := len(number) - len(strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return -1
+		}
+		return r
+	}, number))
+	return digits >= fewestDigits && !lang.Copyright.In(s) || email().MatchString(s) ||
+		text.HasDigit(s) && !lang.Copyright.In(s) && (postcode().MatchString(s) || lang.Street.In(s))
+}
+
+// hasTellingFigure knows a price, a day and a time of day.
+func hasTellingFigure(s string) bool {
+	return slices.ContainsFunc(lang.Figures(s), func(f lang.Figure) bool { return f.Kind == lang.Price || f.HasDay() || f.HasClock })
+}
+
+// numberChanged knows "Places left: 12" that becomes 11, but not the server "web18" that becomes "web9".
+func numberChanged(old, now string) bool {
+	changes, ok := figureChanges(old, now)
+	return ok && countWords(now) > 0 && slices.ContainsFunc(changes, func(c figureChange) bool { return c.now.Kind == lang.Number })
+}

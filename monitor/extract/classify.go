@@ -242,11 +242,23 @@ func (l *layout) isStepper(p *part) bool {
 	return p.size() <= mostBlocks && l.text.of(p) <= mostText && !l.isBulk(p) && l.any(p, isStep) && !l.hasPriceOrFile(p) && !l.any(p, (*Block).isProse)
 }
 
+// isUnfilledTemplate knows the boxes that wait at the end of the body for a script to fill and show them:
+// empty elements around one button.
+func (l *layout) isUnfilledTemplate(p *part) bool {
+	const fewestBlanks, longestLabel = 3, 30
+	b := &l.blocks[p.start]
+	return p.size() == 1 && p.blanks >= fewestBlanks && p.container().atom == atom.Body && l.own.after(p) == 0 && l.own.before(p) > 0 &&
+		(b.IsControl || b.IsLink()) && len(b.Text) <= longestLabel && !b.hasDigit() && !b.HasFile()
+}
+
 // unnamed judges a part that says nothing of itself.
 func (l *layout) unnamed(p *part) string {
 	const fewestLinks = 3
 	if !p.isSection() && !l.holdsTitle(p) && l.isStepper(p) && !l.any(p, func(b *Block) bool { return !b.IsLink() && !isStep(b) }) {
 		return Navigation
+	}
+	if l.isUnfilledTemplate(p) {
+		return Controls
 	}
 	if p.size() < fewestLinks || p.isSection() || l.holdsTitle(p) || l.isBulk(p) && p.end > l.title {
 		return ""

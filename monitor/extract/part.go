@@ -20,6 +20,7 @@ type part struct {
 	hint       hint
 	holds      holdings
 	level      uint8 // of a section's heading
+	blanks     uint8 // elements in it that could hold blocks and are empty
 	ordered    bool  // the order of its children has meaning
 }
 

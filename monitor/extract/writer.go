@@ -171,7 +171,8 @@ func (w *writer) popThrough(p *part) {
 			return
 		}
 		w.open.holds |= closed.holds
-		if closed.size() == 0 {
+		if w.open.blanks = min(w.open.blanks+closed.blanks, 100); closed.size() == 0 {
+			w.open.blanks++
 			w.doc.parts = w.doc.parts[:len(w.doc.parts)-1]
 		}
 	}

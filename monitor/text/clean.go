@@ -114,6 +114,8 @@ func FoldAccents(text string) string {
 	return norm.NFC.String(strings.Map(func(r rune) rune {
 		if 0x300 <= r && r <= 0x36F {
 			return -1
+		} else if r == 'ı' {
+			return 'i'
 		}
 		return r
 	}, norm.NFD.String(text)))

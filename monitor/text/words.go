@@ -65,8 +65,8 @@ func IsAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit
 // IsUnspaced reports whether r belongs to a script that puts no spaces between words.
 func IsUnspaced(r rune) bool {
 	const first = 0x0E00
-	return r >= first &&
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return r >= first && (strings.ContainsRune("ーｰﾞﾟ", r) || // kana's marks of length and voice are of no script
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
 // HasDigit reports whether text holds a digit of any script.

@@ -22,7 +22,7 @@ const (
 )
 
 func scan(markup string) *Page {
-	return Scan(site+"/d/page", htmlUTF8, []byte(markup), scope.NewResolver())
+	return Scan(Source{URL: site + "/d/page", ContentType: htmlUTF8, Body: []byte(markup)}, scope.NewResolver(), nil)
 }
 
 // listed writes links on one line, each with its marks.
@@ -72,58 +72,32 @@ func TestLinks(t *testing.T) {
 	}
 }
 
-func TestFirstLook(t *testing.T) {
+func TestWhatAScanTellsBesidesLinks(t *testing.T) {
 	got := scan(`<svg><title>icon</title></svg><title> Fish &amp;` + "\n\x1b" + `chips </title><link rel=canonical href=/c>
 		<meta name=ROBOTS content=noindex><meta name=whatsnew content=nofollow><meta name=otherbot content=none>
 		<style>p{}</style><script>go()</script><h1>Sign<b>ing</b>&nbsp;in</h1><p>here<input type=PASSWORD>`)
-	got.TextHash, got.Links = 0, nil
+	got.TextHash, got.MarkupHash, got.TextLen, got.Links = 0, 0, 0, nil
 	want := &Page{
-		Title: "Fish & chips", Canonical: site + "/c", Robots: []string{"noindex", "nofollow"},
-		TextLen: 20, Opening: "icon Signing in here", Scripts: true, PasswordField: true,
+		Title: "Fish & chips", Canonical: site + "/c", Robots: []string{"robots: noindex", "whatsnew: nofollow"},
+		Scripts: true, PasswordField: true,
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }
 
-func TestTextHashFollowsWhatThePageSays(t *testing.T) {
-	long := strings.Repeat("wörd ", flushAt)
-	for _, c := range []struct {
-		a, b string
-		same bool
-	}{
-		{`<p>one two</p>`, "<div class=x>\n one</div><!-- c --><p>t<b>w</b>o <script>x()</script>", true},
-		{`é &`, `&eacute;&nbsp;&amp;`, true},
-		{`<a href=/a>x</a>`, `<a href=/b>x</a>`, true},
-		{`<a href=a.pdf?v=1>x</a>`, `<a href=a.pdf?v=2>x</a>`, true},
-		{long, strings.ReplaceAll(long, " ", " \n<br>"), true},
-		{long + "1", long + "2", false},
-		{`<a href=a.pdf>x</a>`, `<a href=b.pdf>x</a>`, false},
-		{`<title>a</title>`, `<title>b</title>`, false},
-		{`<img alt=a>`, `<img alt=b>`, false},
-		{`<meta name=description content=a>`, `<meta name=description content=b>`, false},
-		{`<p hidden>a`, `<p hidden>b`, false},
-		{`<s>5</s> 4`, `5 <s>4</s>`, false},
-		{`<tr><td>x<td></tr>`, `<tr><td><td>x</tr>`, false},
-		{`10<sup>2</sup>`, `102`, false},
-	} {
-		if same := scan(c.a).TextHash == scan(c.b).TextHash; same != c.same {
-			t.Errorf("%.60q and %.60q have one hash: %v", c.a, c.b, same)
-		}
-	}
-}
-
 func TestEncodings(t *testing.T) {
 	for _, c := range []struct{ contentType, body, text, links string }{
-		{"text/html; charset=ISO-8859-1", "<a href='\xe9?q=\xe9'>caf\xe9", "café", "/%C3%A9?q=%E9"},
-		{"text/html", "<meta charset=koi8-r>\xc4\xc1", "да", ""},
-		{"text/html; charset=latin1", "\ufeffcafé", "café", ""},
-		{"", "\xff\xfeo\x00k\x00", "ok", ""},
-		{htmlUTF8, "a\xffb\x00c", "a\ufffdb c", ""},
+		{"text/html; charset=ISO-8859-1", "<a href='\xe9?q=\xe9'><title>caf\xe9", "café", "/%C3%A9?q=%E9"},
+		{"text/html", "<meta charset=koi8-r><title>\xc4\xc1", "да", ""},
+		{"text/html; charset=latin1", "\ufeff<title>café", "café", ""},
+		{"", "\xff\xfe<\x00t\x00i\x00t\x00l\x00e\x00>\x00o\x00k\x00", "ok", ""},
+		{htmlUTF8, "<title>a\xffb", "a%FFb", ""},
+		{"text/html", "<script>" + strings.Repeat(" ", 5000) + "</script><a href=\xc4></a><meta charset=koi8-r><title>\xc4\xc1", "да", "/%D0%B4"},
 	} {
-		page := Scan(site+"/", c.contentType, []byte(c.body), scope.NewResolver())
-		if page.Opening != c.text || listed(page.Links) != c.links {
-			t.Errorf("%q: text %q, links %s", c.body, page.Opening, listed(page.Links))
+		page := Scan(Source{URL: site + "/", ContentType: c.contentType, Body: []byte(c.body)}, scope.NewResolver(), nil)
+		if page.Title != c.text || listed(page.Links) != c.links {
+			t.Errorf("%.80q: title %q, links %s", c.body, page.Title, listed(page.Links))
 		}
 	}
 }
@@ -133,10 +107,10 @@ func TestDeepNestingAndEndlessLinks(t *testing.T) {
 	for n := range maxLinks + 1 {
 		fmt.Fprintf(&markup, "<div><a href=%d>", n)
 	}
-	if page := scan(markup.String()); len(page.Links) != maxLinks || !page.LinksCut {
-		t.Errorf("%d links, cut %v", len(page.Links), page.LinksCut)
+	if page := scan(markup.String()); len(page.Links) != maxLinks {
+		t.Errorf("%d links", len(page.Links))
 	}
-	if page := scan("<a href=a>"); len(page.Links) != 1 || page.LinksCut {
+	if page := scan("<a href=a>"); len(page.Links) != 1 {
 		t.Errorf("the next page: %+v", page)
 	}
 }
@@ -157,7 +131,7 @@ func TestSkippedCodeEndsWhereTheTokenizerEndsIt(t *testing.T) {
 	})
 	padding := strings.Repeat(" ", longCode)
 	page := scan("a<style>" + padding + "</style>b<script>" + padding + "document.write('<a href=w>')</script ><a href=x>c")
-	if page.Opening != "abc" || listed(page.Links) != "/d/x /d/w" {
+	if page.TextHash != scan("abc").TextHash || listed(page.Links) != "/d/x /d/w" {
 		t.Errorf("got %+v", page)
 	}
 }
@@ -180,14 +154,14 @@ func FuzzScan(f *testing.F) {
 		if undeclared {
 			contentType = "text/html"
 		}
-		page := Scan(site+"/d/page", contentType, body, scope.NewResolver())
+		page := Scan(Source{URL: site + "/d/page", ContentType: contentType, Body: body}, scope.NewResolver(), nil)
 		for _, link := range page.Links {
 			checkAddress(t, link.URL)
 		}
-		if text := page.Title + page.Opening; !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-			t.Errorf("title %q, opening %q", page.Title, page.Opening)
+		if text := page.Title; !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+			t.Errorf("title %q", page.Title)
 		}
-		if !slices.Equal(body, before) || !reflect.DeepEqual(page, Scan(site+"/d/page", contentType, body, scope.NewResolver())) {
+		if !slices.Equal(body, before) || !reflect.DeepEqual(page, Scan(Source{URL: site + "/d/page", ContentType: contentType, Body: body}, scope.NewResolver(), nil)) {
 			t.Error("the scan has altered the body, or left something behind for the next")
 		}
 	})

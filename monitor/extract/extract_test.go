@@ -10,6 +10,7 @@ import (
 
 	"whatsnew/monitor/formats"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 )
 
 const prose = "<p>Each berth holder keeps the quay clear, moors as the harbour master directs, and makes good any damage to the pontoons.</p>"
@@ -95,7 +96,7 @@ func TestSurroundings(t *testing.T) {
 		"<nav>" + text + "<p>WORD":                                                        "",
 		"<main>Hi</main>" + text + "<p>WORD":                                              "",
 		`<form>` + text + `<input name="search"><p>WORD</form>`:                           "",
-		`<div role="alert">WORD: do not drink the water</div><main>` + text + "</main>":   "",
+		`<div role="alert">WORD: do not drink the water</div><main>` + text + "</main>":   Outside,
 		`<div class="cookie-policy"><h1>Cookies</h1>` + prose + "<p>WORD cookies</div>":   "",
 		text + `<div class="menu"><a href="/a">WORD $5</a><br><a href="/b">Pie</a></div>`: "",
 		text + `<ul><li class="fixed">WORD</ul>`:                                          "",
@@ -116,7 +117,7 @@ func TestEntries(t *testing.T) {
 		`<a href="/a"><h3>A</h3><p>WORD</p></a><a href="/b"><h3>B</h3></a>`:                                       "/a",
 		`<p>WORD is one of many things that are said in this sentence, and <a href="/a">this</a> is another.`:     "",
 	} {
-		got := blockWith(t, read(t, "<h1>List</h1>"+body, Settings{}), "WORD").Entry
+		got := blockWith(t, read(t, "<h1>List</h1>"+body, Settings{}), "WORD").Entry()
 		if strings.TrimPrefix(got, "https://example.org") != want {
 			t.Errorf("%s: %q, want %q", body, got, want)
 		}
@@ -172,7 +173,7 @@ func FuzzRead(f *testing.F) {
 				t.Error("the page has text and no content")
 			}
 			for _, b := range doc.Blocks {
-				if b.Text == "" || !utf8.ValidString(b.Text) || strings.ContainsFunc(b.Text, isInvisible) {
+				if b.Text == "" || !utf8.ValidString(b.Text) || text.Clean(b.Text) != b.Text {
 					t.Errorf("a block has the text %q", b.Text)
 				}
 				if _, err := cascadia.Parse(b.Selector()); err != nil && b.Selector() != "" {

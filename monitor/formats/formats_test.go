@@ -1,6 +1,9 @@
 package formats
 
 import (
+	"html"
+	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -8,23 +11,36 @@ import (
 	"unicode/utf8"
 )
 
-func read(t testing.TB, contentType, body string, filters Filters) (*Text, error) {
+func read(t testing.TB, contentType, body string, options Options) (*Text, error) {
 	t.Helper()
 	reader := NewReader("")
 	defer reader.Close()
-	return reader.Read(t.Context(), Detect(contentType, "https://example.org/", []byte(body)), contentType, []byte(body), filters)
+	options.Paragraphs = paragraphsOf
+	return reader.Read(t.Context(), Detect(contentType, "https://example.org/", []byte(body)), contentType, []byte(body), options)
 }
 
-// lines gives what a body says, with minor lines in brackets.
-func lines(t testing.TB, contentType, body string, filters Filters) []string {
+// paragraphsOf stands in for package extract, which imports this one.
+func paragraphsOf(markup string) (paragraphs []string) {
+	for _, paragraph := range strings.Split(markup, "<p>") {
+		if paragraph = strings.TrimSpace(html.UnescapeString(tagOrScript.ReplaceAllString(paragraph, ""))); paragraph != "" {
+			paragraphs = append(paragraphs, paragraph)
+		}
+	}
+	return paragraphs
+}
+
+var tagOrScript = regexp.MustCompile(`<script>.*?</script>|<[^>]*>`)
+
+// lines gives what a body says, with lines of metadata in brackets.
+func lines(t testing.TB, contentType, body string, options Options) []string {
 	t.Helper()
-	text, err := read(t, contentType, body, filters)
+	text, err := read(t, contentType, body, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var all []string
 	for _, line := range text.Lines {
-		if line.Minor != "" {
+		if line.IsMetadata {
 			line.Text = "(" + line.Text + ")"
 		}
 		all = append(all, line.Text)
@@ -92,22 +108,26 @@ func TestTextIsTheSameHoweverItIsSaved(t *testing.T) {
 	for body, contentType := range map[string]string{
 		"café 1\ntea\n":                  "text/plain",
 		"\ufeffcafé \t 1\r\n\r\n  tea  ": "text/plain",
+		"café 1\ntea":                    "text/plain; charset=unheard-of",
 		"caf\xe9 1\rtea":                 "text/plain; charset=iso-8859-1",
 		"\xff\xfec\x00a\x00f\x00\xe9\x00 \x001\x00\n\x00t\x00e\x00a\x00": "text/plain",
 	} {
-		wantLines(t, lines(t, contentType, body, Filters{}), "café 1", "tea")
+		wantLines(t, lines(t, contentType, body, Options{}), "café 1", "tea")
 	}
 }
 
 func TestCSVRowsStandUnderTheHeader(t *testing.T) {
-	text, err := read(t, "text/tab-separated-values", "item\told\tnew\ntea\t\t3\n", Filters{})
-	if want := (Line{Heading: "item | old | new", Text: "tea | | 3"}); err != nil || text.Lines[1] != want {
-		t.Errorf("got %+v, %v; want %+v", text, err, want)
+	text, err := read(t, "text/tab-separated-values", "item\told\tnew\ntea\t\t3\n", Options{})
+	if err != nil || len(text.Lines) != 2 {
+		t.Fatalf("got %+v, %v", text, err)
 	}
+	wantLines(t, text.Lines[1].Row.Table.Header, "item", "old", "new")
+	wantLines(t, text.Lines[1].Row.Cells, "tea", "", "3")
+	wantLines(t, []string{text.Lines[1].Text}, "tea | | 3")
 }
 
 func TestOtherDocumentsAreComparedByHash(t *testing.T) {
-	one, two := lines(t, "application/msword", "\x00\x01", Filters{}), lines(t, "application/msword", "\x00\x02", Filters{})
+	one, two := lines(t, "application/msword", "\x00\x01", Options{}), lines(t, "application/msword", "\x00\x02", Options{})
 	if len(one) != 1 || one[0] == two[0] || !strings.HasPrefix(one[0], "File of 2 bytes, SHA-256 b413f47d") {
 		t.Errorf("got %q and %q", one, two)
 	}
@@ -122,9 +142,8 @@ func TestNotesSayWhyABodyIsNotParsed(t *testing.T) {
 		{"application/json", `callback({"a": 1})`, "compared by line"},
 		{"application/xml", "<a>\n<b>1 < 2</b></a>", "compared by line: XML syntax error on line 2"},
 		{"application/xml", `<?xml version="1.1"?><a/>`, "compared by line"},
-		{"application/xml", `<?xml version="1.0" encoding="unheard-of"?><a/>`, "compared by line"},
 	} {
-		if text, err := read(t, c[0], c[1], Filters{}); err != nil || !strings.HasPrefix(text.Note, c[2]) || len(text.Lines) == 0 {
+		if text, err := read(t, c[0], c[1], Options{}); err != nil || !strings.HasPrefix(text.Note, c[2]) || len(text.Lines) == 0 {
 			t.Errorf("%.40q gives %+v, %v; want the note %q", c[1], text, err, c[2])
 		}
 	}
@@ -138,7 +157,7 @@ func TestBodiesThatAreNotThePage(t *testing.T) {
 		{"application/xml", "<rss><channel><item>", "the XML is cut off"},
 		{"application/xml", "Service unavailable", "the answer is not XML"},
 	} {
-		if _, err := read(t, c[0], c[1], Filters{}); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := read(t, c[0], c[1], Options{}); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%q gives the error %v, want %q", c[1], err, c[2])
 		}
 	}
@@ -156,17 +175,17 @@ func FuzzRead(f *testing.F) {
 		if kind := Detect(contentType, "", []byte(body)); kind == PDF || kind == HTML {
 			return
 		}
-		text, err := read(t, contentType, body, Filters{})
+		text, err := read(t, contentType, body, Options{})
 		if err != nil {
 			return
 		}
 		for _, line := range text.Lines {
-			all := line.Text + line.Heading + line.Link + text.Title + text.Note
+			all := line.Text + line.Heading + line.Entry + text.Title + text.Note
 			if line.Text == "" || !utf8.ValidString(all) || strings.ContainsFunc(all, unicode.IsControl) {
 				t.Errorf("the line %+v of %q is not clean", line, text.Title)
 			}
 		}
-		if again, _ := read(t, contentType, body, Filters{}); !slices.Equal(again.Lines, text.Lines) {
+		if again, _ := read(t, contentType, body, Options{}); !reflect.DeepEqual(again.Lines, text.Lines) {
 			t.Errorf("first %v, then %v", text.Lines, again.Lines)
 		}
 	})

@@ -13,30 +13,30 @@ import (
 
 const jsonType = "application/json"
 
-func jq(t *testing.T, source string) Filters {
+func jq(t *testing.T, source string) Options {
 	t.Helper()
 	program, err := CompileJQ(source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Filters{JQ: program}
+	return Options{JQ: program}
 }
 
 func TestJSONIsShownByPath(t *testing.T) {
 	wantLines(t, lines(t, jsonType, `{
 		"request_id": "a1", "odd key": null, "empty": [],
 		"plans": [{"price": 5, "id": 7, "requestId": 1}, {"price": 9, "tags": ["new"]}],
-		"grid": [[1, 2], [3]]}`, Filters{}),
+		"grid": [[1, 2], [3]]}`, Options{}),
 		"empty: []", "grid[]: [1, 2]", "grid[]: [3]", `"odd key": null`,
 		"plans[id=7].id: 7", "plans[id=7].price: 5", "plans[id=7].requestId: 1",
 		"plans[]: {price: 9}", `plans[].tags[]: "new"`, `(request_id: "a1")`)
 }
 
 func TestJSONIsComparedByValue(t *testing.T) {
-	want := lines(t, jsonType, `{"a":1.5,"b":["é",100,0]}`, Filters{})
-	wantLines(t, lines(t, "text/plain", "\ufeff{\r\n\"b\": [\"\\u00e9\", 1E2, -0.0],\r\n\"a\": 15e-1}", Filters{}), want...)
+	want := lines(t, jsonType, `{"a":1.5,"b":["é",100,0]}`, Options{})
+	wantLines(t, lines(t, "text/plain", "\ufeff{\r\n\"b\": [\"\\u00e9\", 1E2, -0.0],\r\n\"a\": 15e-1}", Options{}), want...)
 	wantLines(t, lines(t, jsonType, `[9007199254740993]`, jq(t, ".[0]")), "9007199254740993")
-	wantLines(t, lines(t, "application/x-ndjson", "{\"id\":1}\n{\"id\":2}\n", Filters{}), "[id=1].id: 1", "[id=2].id: 2")
+	wantLines(t, lines(t, "application/x-ndjson", "{\"id\":1}\n{\"id\":2}\n", Options{}), "[id=1].id: 1", "[id=2].id: 2")
 }
 
 func randomJSON(random *rand.Rand, depth int) any {
@@ -62,7 +62,7 @@ func TestDifferentJSONGivesDifferentLines(t *testing.T) {
 	sources := map[string]string{}
 	for range 20_000 {
 		body, _ := json.Marshal(randomJSON(random, 3))
-		said := strings.Join(lines(t, jsonType, string(body), Filters{}), "\n")
+		said := strings.Join(lines(t, jsonType, string(body), Options{}), "\n")
 		if other, seen := sources[said]; seen && other != string(body) {
 			t.Fatalf("%s and %s both give\n%s", other, body, said)
 		}
@@ -134,7 +134,7 @@ func BenchmarkJSON(b *testing.B) {
 		b.Run(fmt.Sprint(items), func(b *testing.B) {
 			b.SetBytes(int64(len(body)))
 			for b.Loop() {
-				lines(b, jsonType, body, Filters{})
+				lines(b, jsonType, body, Options{})
 			}
 		})
 	}

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"whatsnew/monitor/compare"
+	"whatsnew/monitor/extract/extracttest"
 )
 
 func sentence(r *rand.Rand) string {
@@ -44,15 +47,15 @@ func TestARedesignIsNeverNewsAndOneWordAlwaysIs(t *testing.T) {
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		text := sentences(r)
-		before := html(t, themed(r, text))
-		if d := Versions(before, html(t, themed(r, text)), nil); len(d.News()) > 0 {
+		before := extracttest.HTML(t, themed(r, text))
+		if d := Compare(before, extracttest.HTML(t, themed(r, text)), atNoon()); len(news(d)) > 0 {
 			t.Fatalf("seed %d: a redesign made news: %q", seed, news(d))
 		}
 		at := r.IntN(len(text))
 		words := strings.Fields(text[at])
 		words[r.IntN(len(words))] = "whale"
 		text[at] = strings.Join(words, " ")
-		if got := news(Versions(before, html(t, themed(r, text)), nil)); !strings.Contains(strings.Join(got, ""), "whale") {
+		if got := news(Compare(before, extracttest.HTML(t, themed(r, text)), atNoon())); !strings.Contains(strings.Join(got, ""), "whale") {
 			t.Fatalf("seed %d: the new word is not in %q", seed, got)
 		}
 	}
@@ -72,7 +75,8 @@ func TestEditsAccountForEveryBlock(t *testing.T) {
 		for _, s := range now {
 			balance[s]--
 		}
-		for _, e := range Versions(html(t, list(old)), html(t, list(now)), nil).News() {
+		d := Compare(extracttest.HTML(t, list(old)), extracttest.HTML(t, list(now)), atNoon())
+		for _, e := range compare.News(d.Edits) {
 			balance[e.Old]--
 			balance[e.New]++
 		}
@@ -112,34 +116,22 @@ func largePairs(blocks int) map[string][2]string {
 
 func TestLargePagesAreCompared(t *testing.T) {
 	for name, pair := range largePairs(1000) {
-		if len(Versions(html(t, pair[0]), html(t, pair[1]), nil).News()) == 0 {
+		if len(news(Compare(extracttest.HTML(t, pair[0]), extracttest.HTML(t, pair[1]), atNoon()))) == 0 {
 			t.Errorf("%s: no news", name)
 		}
 	}
 }
 
-func BenchmarkLargePages(b *testing.B) {
-	for _, blocks := range []int{10_000, 100_000} {
-		for name, pair := range largePairs(blocks) {
-			b.Run(fmt.Sprint(name, "/", blocks), func(b *testing.B) {
-				for b.Loop() {
-					Versions(html(b, pair[0]), html(b, pair[1]), nil)
-				}
-			})
-		}
-	}
-}
-
-func FuzzVersions(f *testing.F) {
-	f.Add(inMain("<p>Posted 3 minutes ago<ul><li>a<li>b</ul>"), inMain("<p>Posted 4 minutes ago<ul><li>b<li>a</ul>"))
+func FuzzCompare(f *testing.F) {
+	f.Add(extracttest.InMain("<p>Posted 3 minutes ago<ul><li>a<li>b</ul>"), extracttest.InMain("<p>Posted 4 minutes ago<ul><li>b<li>a</ul>"))
 	f.Add(`<table><tr><td><b>a</b> | <i>b</i><td>• c</table>`, `<p>a|b<pre>c</pre><a href="a.pdf">©2031</a>`)
 	f.Fuzz(func(t *testing.T, a, b string) {
-		before, after := html(t, "<html>"+a), html(t, "<html>"+b)
-		if !Versions(before, before, nil).Same {
+		before, after := extracttest.HTML(t, "<html>"+a), extracttest.HTML(t, "<html>"+b)
+		if len(Compare(before, before, atNoon()).Edits) > 0 {
 			t.Error("a page differs from itself")
 		}
-		for _, e := range Versions(before, after, []byte(a)).Edits {
-			if e.Old == e.New {
+		for _, e := range Compare(before, after, atNoon()).Edits {
+			if e.Old == e.New && !e.Reordered {
 				t.Errorf("an edit alters nothing: %+v", e)
 			}
 		}

@@ -144,9 +144,12 @@ func TestDirectives(t *testing.T) {
 		"otherbot: none, WhatsNew: nofollow":  {false, true},
 		"unavailable_after: 1 Jan 2030, none": {true, true},
 	} {
-		if noindex, nofollow := Directives("otherbot: all", value); [2]bool{noindex, nofollow} != want {
-			t.Errorf("%q: noindex %v, nofollow %v", value, noindex, nofollow)
+		if said := Directives("otherbot: all", value); [2]bool{said.NoIndex, said.NoFollow} != want || said.NotForUs {
+			t.Errorf("%q: %+v", value, said)
 		}
+	}
+	if said := Directives("WhatsNew: noindex"); !said.NoIndex || !said.NotForUs {
+		t.Errorf("a noindex that names whatsnew: %+v", said)
 	}
 }
 

@@ -7,11 +7,17 @@ import (
 	"time"
 
 	"whatsnew/monitor/fetch"
+	"whatsnew/monitor/frontier"
 	"whatsnew/monitor/scope"
 	"whatsnew/store"
 )
 
 const pageURL = "https://example.org/docs/a"
+
+func boundsOf(depth int) *frontier.Bounds {
+	const root = "https://example.org/docs/"
+	return frontier.NewBounds(frontier.Limits{URL: root, Depth: depth, MaxPages: 100}, []string{root}, time.Now())
+}
 
 func watchedPage() *store.Page {
 	return &store.Page{
@@ -20,8 +26,8 @@ func watchedPage() *store.Page {
 	}
 }
 
-func answered(status int, edits ...func(*answer)) *answer {
-	a := &answer{url: pageURL, Response: &fetch.Response{
+func answered(status int, edits ...func(*Answer)) *Answer {
+	a := &Answer{URL: pageURL, Response: &fetch.Response{
 		Status: status, Header: http.Header{"Content-Type": {"text/html"}, "Etag": {`"1"`}}, Body: []byte("text"), Length: 4,
 	}}
 	for _, edit := range edits {
@@ -30,74 +36,74 @@ func answered(status int, edits ...func(*answer)) *answer {
 	return a
 }
 
-func TestJudge(t *testing.T) {
-	conditional := func(a *answer) { a.conditional = true }
-	head := func(a *answer) { a.head, a.Body = true, nil }
-	header := func(name, value string) func(*answer) { return func(a *answer) { a.Header.Set(name, value) } }
-	redirect := func(to string, permanent bool) func(*answer) {
-		return func(a *answer) { a.url, a.elsewhere, a.permanent = to, true, permanent }
+func TestClassify(t *testing.T) {
+	conditional := func(a *Answer) { a.Conditional = true }
+	head := func(a *Answer) { a.Head, a.Body = true, nil }
+	header := func(name, value string) func(*Answer) { return func(a *Answer) { a.Header.Set(name, value) } }
+	redirect := func(to string, permanent bool) func(*Answer) {
+		return func(a *Answer) { a.URL, a.Elsewhere, a.Permanent = to, true, permanent }
 	}
 	for name, c := range map[string]struct {
-		answer *answer
-		want   meaning
+		answer *Answer
+		want   Kind
 	}{
-		"304":                              {answered(304, conditional), unchanged},
-		"304 that was not asked for":       {answered(304), failed},
-		"200 with the same validators":     {answered(200, conditional), content},
-		"empty 200":                        {answered(200, func(a *answer) { a.Body = nil }), failed},
-		"206":                              {answered(206), failed},
-		"404":                              {answered(404), missing},
-		"410":                              {answered(410), gone},
-		"500":                              {answered(500), failed},
-		"no answer":                        {&answer{err: errors.New("refused")}, failed},
-		"forbidden to robots":              {&answer{forbidden: "Disallow: /"}, forbidden},
-		"HEAD, the same":                   {answered(200, head), unchanged},
-		"HEAD, another ETag":               {answered(200, head, header("Etag", `"2"`)), download},
-		"HEAD, another size":               {answered(200, head, func(a *answer) { a.Length = 5 }), download},
-		"HEAD, 404":                        {answered(404, head), download},
-		"HEAD, no answer":                  {&answer{head: true, err: errors.New("reset")}, download},
-		"an archive":                       {answered(200, header("Content-Type", "application/zip")), measured},
-		"too large":                        {answered(200, func(a *answer) { a.TooLarge = true }), measured},
-		"permanent redirect":               {answered(200, redirect("https://example.org/docs/b", true)), moved},
-		"permanent redirect to a dead end": {answered(404, redirect("https://example.org/docs/b", true)), missing},
-		"temporary redirect":               {answered(200, redirect("https://example.org/docs/b", false)), content},
-		"redirect to the home page":        {answered(200, redirect("https://example.org/", true)), missing},
+		"304":                              {answered(304, conditional), Unchanged},
+		"304 that was not asked for":       {answered(304), Failed},
+		"200 with the same validators":     {answered(200, conditional), Content},
+		"empty 200":                        {answered(200, func(a *Answer) { a.Body = nil }), Failed},
+		"206":                              {answered(206), Failed},
+		"404":                              {answered(404), Missing},
+		"410":                              {answered(410), Gone},
+		"500":                              {answered(500), Failed},
+		"no answer":                        {&Answer{Err: errors.New("refused")}, Failed},
+		"forbidden to robots":              {&Answer{Forbidden: "Disallow: /"}, Forbidden},
+		"HEAD, the same":                   {answered(200, head), Unchanged},
+		"HEAD, another ETag":               {answered(200, head, header("Etag", `"2"`)), Undecided},
+		"HEAD, another size":               {answered(200, head, func(a *Answer) { a.Length = 5 }), Undecided},
+		"HEAD, 404":                        {answered(404, head), Undecided},
+		"HEAD, no answer":                  {&Answer{Head: true, Err: errors.New("reset")}, Undecided},
+		"an archive":                       {answered(200, header("Content-Type", "application/zip")), MetadataOnly},
+		"too large":                        {answered(200, func(a *Answer) { a.TooLarge = true }), MetadataOnly},
+		"permanent redirect":               {answered(200, redirect("https://example.org/docs/b", true)), Moved},
+		"permanent redirect to a dead end": {answered(404, redirect("https://example.org/docs/b", true)), Missing},
+		"temporary redirect":               {answered(200, redirect("https://example.org/docs/b", false)), Content},
+		"redirect to the home page":        {answered(200, redirect("https://example.org/", true)), Missing},
 	} {
-		if got := judge(watchedPage(), c.answer, setting{root: "https://example.org/docs/", maxSize: 100}); got.meaning != c.want {
-			t.Errorf("%s: got meaning %d (%s), want %d", name, got.meaning, got.reason, c.want)
+		if got := Classify(watchedPage(), c.answer, &Site{Bounds: boundsOf(5), MaxSize: 100}); got.Kind != c.want {
+			t.Errorf("%s: got kind %d (%s), want %d", name, got.Kind, got.Reason, c.want)
 		}
 	}
 }
 
 func TestTransition(t *testing.T) {
 	for name, c := range map[string]struct {
-		verdicts []meaning
-		site     standing
+		verdicts []Kind
+		site     Site
 		state    store.State
 		kind     store.Kind // of the last
 	}{
-		"one 404":                   {[]meaning{missing}, standing{}, store.Failing, ""},
-		"two 404s":                  {[]meaning{missing, missing}, standing{}, store.Removed, store.KindRemoved},
-		"three 404s":                {[]meaning{missing, missing, missing}, standing{}, store.Removed, ""},
-		"two 404s, not in a row":    {[]meaning{missing, failed, missing}, standing{}, store.Failing, ""},
-		"410":                       {[]meaning{gone}, standing{}, store.Removed, store.KindRemoved},
-		"410 while the start fails": {[]meaning{gone, gone}, standing{startFailed: true}, store.Failing, ""},
-		"410 of a site's start":     {[]meaning{gone}, standing{start: true}, store.Failing, ""},
-		"410 of a lone page":        {[]meaning{gone}, standing{start: true, alone: true}, store.Removed, store.KindRemoved},
-		"moved":                     {[]meaning{moved}, standing{}, store.Removed, store.KindMoved},
-		"still moved":               {[]meaning{moved, moved}, standing{}, store.Removed, ""},
-		"an error after removal":    {[]meaning{gone, failed}, standing{}, store.Removed, ""},
-		"shrunk":                    {[]meaning{shrunk}, standing{}, store.Watched, ""},
+		"one 404":                   {[]Kind{Missing}, Site{}, store.Failing, ""},
+		"two 404s":                  {[]Kind{Missing, Missing}, Site{}, store.Removed, store.KindRemoved},
+		"three 404s":                {[]Kind{Missing, Missing, Missing}, Site{}, store.Removed, ""},
+		"two 404s, not in a row":    {[]Kind{Missing, Failed, Missing}, Site{}, store.Failing, ""},
+		"410":                       {[]Kind{Gone}, Site{}, store.Removed, store.KindRemoved},
+		"410 while the start fails": {[]Kind{Gone, Gone}, Site{StartFailed: true}, store.Failing, ""},
+		"410 of a site's start":     {[]Kind{Gone}, Site{IsStart: true, Bounds: boundsOf(5)}, store.Failing, ""},
+		"410 of a lone page":        {[]Kind{Gone}, Site{IsStart: true, Bounds: boundsOf(0)}, store.Removed, store.KindRemoved},
+		"moved":                     {[]Kind{Moved}, Site{}, store.Removed, store.KindMoved},
+		"still moved":               {[]Kind{Moved, Moved}, Site{}, store.Removed, ""},
+		"an error after removal":    {[]Kind{Gone, Failed}, Site{}, store.Removed, ""},
+		"shrunk":                    {[]Kind{Shrunk}, Site{}, store.Watched, ""},
 	} {
 		page := watchedPage()
 		var kind store.Kind
-		for _, meaning := range c.verdicts {
-			kind = transition(page, verdict{meaning: meaning}, c.site)
+		for _, verdict := range c.verdicts {
+			kind = transition(page, Verdict{Kind: verdict}, &c.site)
 		}
 		if page.State != c.state || kind != c.kind {
 			t.Errorf("%s: got %s and %q, want %s and %q", name, page.State, kind, c.state, c.kind)
 		}
-		if q := ask(page, false, false); q.head || q.validates(q.answeredBy) {
+		if plan := PlanFor(page, false, false); plan.Head || plan.HasValidators(plan.answeredBy) {
 			t.Errorf("%s: the page would not be fetched in full next time", name)
 		}
 	}
@@ -120,7 +126,7 @@ func TestFullDownloadsAreSpreadOverThePeriod(t *testing.T) {
 	for n := range pages {
 		page := &store.Page{Outline: store.Outline{Key: int64(scope.Key(pageURL + string(rune('一'+n))))}}
 		day := 0
-		for day < 7 && !verifyDue(page, store.Check{FullAt: uint32(start.Unix())}, week, start.AddDate(0, 0, day+1)) {
+		for day < 7 && !VerifyDue(page, store.Check{FullAt: uint32(start.Unix())}, week, start.AddDate(0, 0, day+1)) {
 			day++
 		}
 		byDay[day]++

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"whatsnew/monitor/formats"
 	"whatsnew/monitor/scope"
 )
 
@@ -20,9 +21,12 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
-func entriesOf(body string) ([]Entry, error) {
-	return Entries(site+"/d/list", []byte(body), scope.NewResolver())
+func entriesOf(body string) ([]Link, error) {
+	return Entries(Source{URL: site + "/d/list", Body: []byte(body)}, scope.NewResolver())
 }
+
+// The limits of formats.List.
+const maxEntries, maxDate = 250_000, 64
 
 const onePage = `<urlset><url><loc>/a</loc></url></urlset>`
 
@@ -40,20 +44,26 @@ var entryCases = []struct{ body, want, failure string }{
 		<link href="a"/><published>old</published><updated>new</updated></entry></feed>`, want: "[{/blog/a new false}]"},
 	{body: `<urlset><url><loc>javascript:x</loc></url></urlset>`, want: "[]"},
 	{body: `<!DOCTYPE urlset [<!ENTITY e "expanded">]><urlset><url><loc>/&e;</loc></url></urlset>`, want: "[{/&e;  false}]"},
-	{body: `<urlset><url><loc>/a</loc></url><url><loc>/b`, want: "[{/a  false}]", failure: "cut off at line 1"},
+	{body: `<urlset><url><loc>/a</loc></url><url><loc>/b`, want: "[{/a  false}]", failure: "cut off"},
+	{body: `{"version": "https://jsonfeed.org/version/1.1", "items": [{"url": "/a", "date_published": "d"}, {"id": "2"}]}`, want: "[{/a d false}]"},
+	{body: `<urlset><url><loc>/a</loc></url><url><c</url><url><loc>/d</loc></url></urlset>`, want: "[{/a  false} {/d  false}]", failure: "line 1"},
 	{body: gzipped(onePage)[:12], want: "[]", failure: "gzip data is damaged"},
 }
 
 func TestEntries(t *testing.T) {
 	for _, c := range entryCases {
 		entries, err := entriesOf(c.body)
-		got := strings.ReplaceAll(fmt.Sprint(entries), site, "")
+		var listed []string
+		for _, e := range entries {
+			listed = append(listed, fmt.Sprintf("{%s %s %v}", strings.TrimPrefix(e.URL, site), e.Date, e.Sitemap))
+		}
+		got := fmt.Sprint(listed)
 		if got != c.want || (err == nil) != (c.failure == "") || !strings.Contains(fmt.Sprint(err), c.failure) {
 			t.Errorf("%.100q\n got %s, %v\nwant %s, %s", c.body, got, err, c.want, c.failure)
 		}
 	}
 	for _, body := range []string{"", "Not found", "<!DOCTYPE html><html><url><loc>/a</loc></url>", `{"a": 1}`} {
-		if _, err := entriesOf(body); !errors.Is(err, ErrNotAList) {
+		if _, err := entriesOf(body); !errors.Is(err, formats.ErrNotAList) {
 			t.Errorf("%q: %v", body, err)
 		}
 	}
@@ -65,9 +75,9 @@ func TestHugeSitemapsAreReadUpToTheLimits(t *testing.T) {
 		entries int
 		failure string
 	}{
-		{gzipped(site + "/a\n" + site + "/" + strings.Repeat("b", MaxSitemapSize)), 1, "larger than 50 MB"},
+		{gzipped(site + "/a\n" + site + "/" + strings.Repeat("b", formats.MaxSitemapSize)), 1, "larger than 50 MB"},
 		{strings.Repeat(site+"/a\n", maxEntries+1), maxEntries, "too long"},
-		{"<urlset><url><loc>/a</loc></url>" + strings.Repeat("<a>", 100_000), 1, "cut off"},
+		{"<urlset><url><loc>/a</loc></url>" + strings.Repeat("<a>", 100_000), 1, "nested over 200 deep"},
 	} {
 		if entries, err := entriesOf(c.body); len(entries) != c.entries || !strings.Contains(fmt.Sprint(err), c.failure) {
 			t.Errorf("%d entries, %v; want %d, %s", len(entries), err, c.entries, c.failure)
@@ -83,7 +93,7 @@ func FuzzEntries(f *testing.F) {
 		entries, _ := entriesOf(body)
 		for _, entry := range entries {
 			checkAddress(t, entry.URL)
-			if len(entry.Date) > maxDate || !utf8.ValidString(entry.Date) {
+			if utf8.RuneCountInString(entry.Date) > maxDate+1 || !utf8.ValidString(entry.Date) {
 				t.Errorf("date %q", entry.Date)
 			}
 		}

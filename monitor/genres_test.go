@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"whatsnew/monitor/noise"
 )
 
 // blog publishes posts, newest first, three to a page, with tag pages and a sidebar that no markup declares.
@@ -58,6 +61,12 @@ func (s *stage) blog(posts ...int) {
 	}
 }
 
+// tick lets five minutes go by, and returns the time as a page would show it.
+func (s *stage) tick(layout string) string {
+	s.advance(5 * time.Minute)
+	return s.now().UTC().Format(layout)
+}
+
 func TestBlog(t *testing.T) {
 	s := newStage(t)
 	s.blog(1, 2, 3, 4, 5, 6, 7, 8)
@@ -68,9 +77,7 @@ func TestBlog(t *testing.T) {
 	if post.Title != "Log 9" || !strings.Contains(babble(9), post.Edits[1].New) {
 		t.Errorf("the new post is shown as %q: %s", post.Title, editsOf(post))
 	}
-	if reason := s.minor("/page/2"); reason != "listing" {
-		t.Errorf("the second page's version is minor for %q", reason)
-	}
+	s.contains("the second page's reason", s.minor("/page/2"), noise.Slid)
 
 	s.blog(1, 2, 3, 4, 5, 6, 7, 8, 9, 10) // with a fourth page and a new tag
 	s.expect("new /post/10")
@@ -123,7 +130,7 @@ func TestShop(t *testing.T) {
 		card := func(name string) string {
 			return fmt.Sprintf(`<li class="product"><a href="/%s"><h2>Best %[1]s</h2><span>$%d</span></a><button>Add to cart</button></li>`, name, prices[name])
 		}
-		header, list := fmt.Sprintf(`<header><a href="/">Chandlers</a><p>Free delivery for %d more hours</p></header>`, visit), ""
+		header, list := fmt.Sprintf(`<header><a href="/">Chandlers</a><p>Offer ends in 02:%02d:44</p></header>`, 60-visit), ""
 		for i, name := range goods {
 			list += card(name)
 			s.put("/"+name, header+fmt.Sprintf(`<main><h1>Best %s</h1><aside><p>$%d</p><p>%s</p><p>%d people are viewing this</p></aside>%s`+
@@ -143,9 +150,7 @@ func TestShop(t *testing.T) {
 
 	prices["rope"] = 6
 	publish("rope", "lamp", "paint")
-	if changes := s.expect("changed /", "changed /rope"); editsOf(changes["changed /rope"]) != "$5 → $6" || editsOf(changes["changed /"]) != "$5 → $6" {
-		t.Errorf("the new price is shown as %q and %q", editsOf(changes["changed /rope"]), editsOf(changes["changed /"]))
-	}
+	s.expectEdits("changed /rope", "$5 → $6")
 
 	prices["oar"] = 40
 	publish("oar", "rope", "lamp", "paint")
@@ -164,8 +169,9 @@ func TestNewsFrontPage(t *testing.T) {
 			other := stories[(i+minute)%len(stories)]
 			popular += "<li>" + anchor("/"+other, "All about "+other)
 		}
-		s.put("/", fmt.Sprintf(`<header><a href="/">The Bugle</a><p>Friday 14 March, 09:%02d, %d°C</p></header><main><h1>Today</h1>%s`+
-			`<div class="ad">Offer %[1]d</div><section><h2>Most read</h2><ol>%[4]s</ol></section></main>`, minute, minute/5, list, popular))
+		s.put("/", fmt.Sprintf(`<header><a href="/">The Bugle</a><p>%s</p></header><main><h1>Today</h1>%s`+
+			`<div class="ad">Offer %d</div><section><h2>Most read</h2><ol>%s</ol></section></main>`,
+			s.tick("Monday 2 January, 15:04"), list, minute, popular))
 	}
 	publish("storm", "regatta", "dredger")
 	s.expect()
@@ -182,8 +188,8 @@ func TestStatusPage(t *testing.T) {
 	second := 0
 	publish := func(api, mail string) {
 		second++
-		s.article("/", "Status", fmt.Sprintf(`<p>Last checked 2031-03-14 09:12:%02d UTC</p><div><div><span>API</span><div>%s</div></div><div><span>Mail</span><div>%s</div></div></div>`+
-			`<p>Refreshed %[1]d seconds ago</p>`, second, api, mail))
+		s.article("/", "Status", fmt.Sprintf(`<p>Last checked %s UTC</p><div><div><span>API</span><div>%s</div></div><div><span>Mail</span><div>%s</div></div></div>`+
+			`<p>Refreshed %d seconds ago</p>`, s.tick(time.DateTime), api, mail, second))
 	}
 	publish("Operational", "Operational")
 	s.expect()
@@ -214,7 +220,7 @@ func TestForum(t *testing.T) {
 			rows += fmt.Sprintf("<tr><td>%s<td>%d<td>%d<td>%d hours ago", anchor("/"+name, "On "+name), replies[name], visit*13, visit+1)
 		}
 		s.article("/", "Forum", "<table><tr><th>Topic<th>Replies<th>Views<th>Last post"+rows+"</table>",
-			fmt.Sprintf("<p>In total there are %d users online</p><p>It is currently Fri Mar 14, 2031 9:%02d am</p>", visit, visit))
+			fmt.Sprintf("<p>In total there are %d users online</p><p>It is currently %s</p>", visit, s.tick("Mon Jan 2, 2006 3:04 pm")))
 	}
 	publish("anchors", "flags")
 	s.expect()

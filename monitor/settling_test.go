@@ -7,10 +7,9 @@ import (
 	"unicode/utf8"
 
 	"whatsnew/monitor/extract"
+	"whatsnew/monitor/noise"
 	"whatsnew/store/storetest"
 )
-
-func nothingMore(int) string { return "" }
 
 func TestSharedEditsAreFolded(t *testing.T) {
 	s := newStage(t)
@@ -60,9 +59,7 @@ func TestAWholeSiteRevealsItsTemplate(t *testing.T) {
 	s.expect()
 	publish(2, "forum")
 	s.expect()
-	if reason := s.minor("/a"); reason != "build stamp, navigation that many pages share" {
-		t.Errorf("minor for %q", reason)
-	}
+	s.contains("the reason", s.minor("/a"), noise.BuildDate, noise.SharedMenu)
 	s.replace("/a", "2 March", "3 March")
 	s.replace("/b", "forum", "shop")
 	s.expect("changed /a", "changed /b")
@@ -185,8 +182,7 @@ func TestChangingFiltersMakesNoNews(t *testing.T) {
 	s.article("/", "Shop", `<p id="price">$5</p><p class="tip">Tip 0</p>`, babble(1))
 	s.expect()
 	filter := func(settings extract.Settings) {
-		site := *s.site
-		site.Extract, s.site = settings, &site
+		s.configure(func(site *Site) { site.Extract = settings })
 	}
 	for n, settings := range []extract.Settings{{Ignore: []string{".tip"}}, {Select: []string{"#price"}}, {IgnoreText: []string{`Tip \d`}}} {
 		filter(settings)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -29,35 +30,59 @@ type stage struct {
 	database string
 	origin   string
 
-	mu    sync.Mutex
-	pages map[string]string // by path and query; "→ /path" is a permanent redirect
+	store  *store.Store
+	report *Report      // of the last pass
+	ahead  atomic.Int64 // how far the monitor's clock is ahead of the real one
+	served atomic.Int64 // requests for dynamic pages
+
+	mu       sync.Mutex
+	pages    map[string]string           // by path and query; "→ /path" is a permanent redirect
+	handlers map[string]http.HandlerFunc // likewise, and before pages; "*" answers what neither has
+	guard    func(http.ResponseWriter, *http.Request) (answered bool)
+	requests []string // of the last pass, as in "GET /a"
+}
+
+func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	path := r.URL.RequestURI()
+	s.mu.Lock()
+	s.requests = append(s.requests, r.Method+" "+path)
+	page, found := s.pages[path]
+	handler, fallback, guard := s.handlers[path], s.handlers["*"], s.guard
+	s.mu.Unlock()
+	target, moved := strings.CutPrefix(page, "→ ")
+	switch {
+	case guard != nil && guard(w, r):
+	case handler != nil:
+		handler(w, r)
+	case moved:
+		http.Redirect(w, r, target, http.StatusMovedPermanently)
+	case found:
+		writeHTML(w, page)
+	case fallback != nil:
+		fallback(w, r)
+	default:
+		http.NotFound(w, r)
+	}
+}
+
+func writeHTML(w http.ResponseWriter, page string) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = io.WriteString(w, page)
 }
 
 func newStage(t *testing.T) *stage {
 	t.Helper()
 	t.Parallel()
-	s := &stage{t: t, database: storetest.URL(t), pages: map[string]string{}}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.mu.Lock()
-		page, found := s.pages[r.URL.RequestURI()]
-		s.mu.Unlock()
-		if target, moved := strings.CutPrefix(page, "→ "); moved {
-			http.Redirect(w, r, target, http.StatusMovedPermanently)
-		} else if found {
-			w.Header().Set("Content-Type", "text/html; charset=utf-8")
-			_, _ = io.WriteString(w, page)
-		} else {
-			http.NotFound(w, r)
-		}
-	}))
+	s := &stage{t: t, database: storetest.URL(t), pages: map[string]string{}, handlers: map[string]http.HandlerFunc{}}
+	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	st, err := store.Open(t.Context(), s.database)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(st.Close)
-	s.origin, s.m = server.URL, New(st, Options{Log: slog.New(slog.DiscardHandler)})
-	t.Cleanup(s.m.Close)
+	s.origin, s.store = server.URL, st
+	s.restart()
 	s.site = &Site{
 		ID: 1, Name: "stage", URL: s.origin + "/", Depth: 20, MaxPages: 1000, Connections: 2, VerifyEvery: time.Hour, FailAfter: 2,
 		Fetch: fetch.Settings{UserAgent: "whatsnew", Timeout: time.Minute, MaxSize: 32 << 20},
@@ -68,6 +93,84 @@ func newStage(t *testing.T) *stage {
 		t.Fatal(err)
 	}
 	return s
+}
+
+// restart has the next pass made as by another process.
+func (s *stage) restart() {
+	s.m = New(s.store, Options{Log: slog.New(slog.DiscardHandler)})
+	s.m.now = s.now
+	s.t.Cleanup(s.m.Close)
+}
+
+func (s *stage) now() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) }
+
+// advance moves the monitor's clock.
+func (s *stage) advance(by time.Duration) { s.ahead.Add(int64(by)) }
+
+// configure edits the site's settings, as a reload does.
+func (s *stage) configure(edit func(*Site)) {
+	site := *s.site
+	edit(&site)
+	s.site = &site
+}
+
+// handle has a path answered by a function, or with nil no longer.
+func (s *stage) handle(path string, handler http.HandlerFunc) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.handlers[path] = handler
+}
+
+// intercept shows each request to guard first, or with nil no longer does.
+func (s *stage) intercept(guard func(http.ResponseWriter, *http.Request) (answered bool)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.guard = guard
+}
+
+func (s *stage) file(path, contentType, body string) {
+	s.handle(path, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", contentType)
+		_, _ = io.WriteString(w, body)
+	})
+}
+
+func (s *stage) status(path string, code int) {
+	s.handle(path, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) })
+}
+
+// dynamic serves a page that is made anew for each request, given that request's number.
+func (s *stage) dynamic(path string, page func(request int) string) {
+	s.handle(path, func(w http.ResponseWriter, _ *http.Request) { writeHTML(w, page(int(s.served.Add(1)))) })
+}
+
+// count returns how many of the last pass's requests began so.
+func (s *stage) count(prefix string) (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, request := range s.requests {
+		if strings.HasPrefix(request, prefix) {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *stage) versions(path string) int {
+	s.t.Helper()
+	const sql = `SELECT coalesce(max(version), 0) FROM pages WHERE key = $1`
+	return storetest.Value[int](s.t, s.database, sql, int64(scope.Key(s.origin+path)))
+}
+
+func (s *stage) lastPass() store.Pass { return s.report.Passes[s.site.ID] }
+
+func (s *stage) contains(what, text string, parts ...string) {
+	s.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			s.t.Errorf("%s lacks %q: %.600q", what, part, text)
+		}
+	}
 }
 
 // put serves a page, or with "" no longer does.
@@ -92,31 +195,54 @@ func (s *stage) replace(path, old, now string) {
 	s.put(path, strings.ReplaceAll(s.pages[path], old, now))
 }
 
-// expect makes a pass, whose changes must be these, as in "changed /a" or "moved /a /b", in any order.
-func (s *stage) expect(want ...string) map[string]store.Change {
+// pass makes a pass, and returns its changes' names, as in "changed /a" or "moved /a /b", and the changes by name.
+func (s *stage) pass() (names []string, changes map[string]store.Change) {
 	s.t.Helper()
-	report, err := s.m.Check(s.t.Context(), []*Site{s.site})
-	if err != nil {
+	s.mu.Lock()
+	s.requests = nil
+	s.mu.Unlock()
+	var err error
+	if s.report, err = s.m.Check(s.t.Context(), []*Site{s.site}); err != nil {
 		s.t.Fatal(err)
 	}
-	var got []string
-	changes := map[string]store.Change{}
-	for _, change := range report.Changes {
-		name := strings.Join(strings.Fields(strings.ReplaceAll(fmt.Sprint(change.Kind, " ", change.FromURL, " ", change.URL), s.origin, "")), " ")
-		if change.Kind == store.KindSitewide {
+	changes = map[string]store.Change{}
+	for _, change := range s.report.Changes {
+		name := strings.ReplaceAll(fmt.Sprint(change.Kind, " ", change.FromURL, " ", change.URL), s.origin, "")
+		if name = strings.Join(strings.Fields(name), " "); change.Kind == store.KindSitewide {
 			name = fmt.Sprint("sitewide ", change.Pages)
 		}
-		got, changes[name] = append(got, name), change
+		names, changes[name] = append(names, name), change
 	}
+	return names, changes
+}
+
+// expect makes a pass, whose changes must have these names, in any order.
+func (s *stage) expect(want ...string) map[string]store.Change {
+	s.t.Helper()
+	got, changes := s.pass()
 	slices.Sort(got)
 	slices.Sort(want)
 	if !slices.Equal(got, want) {
 		for name, change := range changes {
-			s.t.Logf("%s: %.600q", name, editsOf(change))
+			s.t.Logf("%s: %s %.600q", name, change.Reason, editsOf(change))
 		}
-		s.t.Fatalf("the pass reported %q, want %q", got, want)
+		s.t.Fatalf("pass %d reported %q, want %q", s.lastPass().Number, got, want)
 	}
 	return changes
+}
+
+// expectOne makes a pass that must report one change.
+func (s *stage) expectOne(name string) store.Change {
+	s.t.Helper()
+	return s.expect(name)[name]
+}
+
+// quiet makes some passes that must report nothing.
+func (s *stage) quiet(passes int) {
+	s.t.Helper()
+	for range passes {
+		s.expect()
+	}
 }
 
 func editsOf(change store.Change) string {
@@ -174,3 +300,5 @@ func (s *stage) topics(count int, more func(n int) string) {
 	}
 	s.hub(paths...)
 }
+
+func nothingMore(int) string { return "" }

@@ -41,6 +41,7 @@ type commands struct {
 	Diff     diffCommand     `cmd:"" group:"Look" help:"Compare two versions of a page."`
 	Search   searchCommand   `cmd:"" group:"Look" help:"Search the current text of the pages."`
 	Why      whyCommand      `cmd:"" group:"Look" help:"Say why a page is or isn't watched, and why its last difference was or wasn't sent."`
+	Noise    noiseCommand    `cmd:"" group:"Look" help:"List what a site has been seen to vary by itself, or make it news again."`
 	Preview  previewCommand  `cmd:"" group:"Set up" help:"Fetch a page and show the text that would be compared and the links followed."`
 	Token    tokenCommand    `cmd:"" group:"Set up" help:"Print the token for the web pages and the API."`
 	Validate validateCommand `cmd:"" group:"Set up" help:"Check the configuration."`

@@ -12,12 +12,13 @@ type showCommand struct {
 	Version *int64 `placeholder:"N" xor:"version" help:"The version, counted from 1. Default: the latest."`
 	At      string `placeholder:"DATE" xor:"version" help:"The version that was live at a time, or at the end of a day."`
 	Raw     bool   `help:"Print the body as it was served, byte for byte."`
-	allFlag
+	textFlags
 }
 
-// allFlag is embedded by the commands that print a page's text.
-type allFlag struct {
-	All bool `help:"Include navigation, footers and other surroundings."`
+// textFlags is embedded by the commands that print a page's text.
+type textFlags struct {
+	All   bool `help:"Include navigation, footers and other surroundings."`
+	Links bool `help:"Under each block, print where its links lead."`
 }
 
 func (*showCommand) Help() string {
@@ -59,7 +60,7 @@ func (c *showCommand) Run(a *app) error {
 	if doc.Note != "" {
 		a.warn("%s", doc.Note)
 	}
-	printText(a.printer, doc, c.All)
+	c.printText(a.printer, doc)
 	return nil
 }
 
@@ -75,27 +76,46 @@ func (c *showCommand) printProof(p *printer, proof *service.Proof) {
 }
 
 // printText prints a document a block to a line, and returns how many blocks it left out.
-func printText(p *printer, doc *extract.Document, all bool) (leftOut int) {
-	begun := doc.Title != ""
-	if begun {
-		p.say("Title: %s", doc.Title)
+func (f textFlags) printText(p *printer, doc *extract.Document) (leftOut int) {
+	whole := service.WholeText(doc)
+	if whole.Title != "" {
+		p.say("Title: %s", whole.Title)
 	}
-	for i, block := range doc.Blocks {
-		if block.Surroundings != "" && !all {
+	if whole.Value != nil {
+		p.say("Value: %s", whole.Value)
+	}
+	begun := whole.Title != "" || whole.Value != nil
+	for i, block := range whole.Blocks {
+		if block.Surroundings != "" && !f.All {
 			leftOut++
 			continue
 		}
 		if begun && (block.IsHeading || i == leftOut) {
 			p.say("")
 		}
-		switch begun = true; {
-		case block.Surroundings != "":
-			p.say("[%s] %s", block.Surroundings, block.Text)
-		case block.IsHeading:
-			p.say("# %s", block.Text)
-		default:
-			p.say("%s", block.Text)
+		begun = true
+		p.say("%s", lineOf(block))
+		if f.Links {
+			for _, link := range block.Links {
+				p.say("    %s → %s", link.Text, link.URL)
+			}
 		}
 	}
 	return leftOut
+}
+
+func lineOf(block service.Block) string {
+	line := block.Text
+	switch {
+	case block.Surroundings != "":
+		line = "[" + block.Surroundings + "] " + line
+	case block.IsHeading:
+		line = "# " + line
+	case block.Kind == "control":
+		line += " [button]"
+	}
+	for _, state := range block.States {
+		line += " [" + state + "]"
+	}
+	return line
 }

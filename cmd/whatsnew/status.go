@@ -63,8 +63,8 @@ func printSites(p *printer, sites []service.Site) error {
 	}
 	err := p.table(rows)
 	for _, site := range sites {
-		if pass := site.LastPass; pass != nil && pass.Failure+pass.Warning != "" {
-			p.say("%s: %s", site.Name, pass.Failure+pass.Warning)
+		if trouble := site.Trouble(); trouble != "" {
+			p.say("%s: %s", site.Name, trouble)
 		}
 	}
 	return err

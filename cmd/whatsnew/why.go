@@ -29,6 +29,7 @@ func (c *whyCommand) Run(a *app) error {
 		for _, sentence := range explanation.Sentences {
 			a.say("  %s", sentence)
 		}
+		printPlaces(a.printer, "  ", explanation.Site, explanation.Noise)
 	}
 	return nil
 }

@@ -66,14 +66,6 @@ func (e Edit) Positions() (before, after int) { return e.from - 1, e.to - 1 }
 // Block returns the block as it is now or, if it went, as it was. It is nil for what is no block.
 func (e Edit) Block() *extract.Block { return cmp.Or(e.To, e.From) }
 
-// Selector returns CSS for the block's element, or "" if it has none.
-func (e Edit) Selector() string {
-	if e.Block() == nil {
-		return ""
-	}
-	return e.Block().Selector()
-}
-
 // Kind names what an edit that is no block is of.
 func (e Edit) Kind() string {
 	switch {

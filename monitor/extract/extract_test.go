@@ -6,8 +6,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/andybalholm/cascadia"
-
 	"whatsnew/monitor/formats"
 	"whatsnew/monitor/scope"
 	"whatsnew/monitor/text"
@@ -149,16 +147,6 @@ func TestFilters(t *testing.T) {
 	}
 }
 
-func TestIgnoringABlocksSelectorTakesOutJustThatBlock(t *testing.T) {
-	const page = `<div id="a"><p>One<p class="x:y">Two</div><div><ul><li>Three<li>Four</ul><table><tr><td>Five<td>5<tr><td>Six<td>6</table></div>`
-	doc := read(t, page, Settings{})
-	for i, b := range doc.Blocks {
-		if got := texts(read(t, page, Settings{Ignore: []string{b.Selector()}})); !slices.Equal(got, slices.Delete(texts(doc), i, i+1)) {
-			t.Errorf("ignoring %s leaves %q", b.Selector(), got)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	f.Add(`<nav><a href="/a">A</a></nav><main><h1>T<a href="#t">¶</a></h1>` + prose + `<table><tr><td>a<td><b class="views">1</b></table></main>`)
 	f.Add(`<form><select><option>a</select></form><pre>a` + "\n" + `b</pre><div class="cookie"><button>OK</button></div><a href="a.pdf"><img alt=a></a>`)
@@ -175,9 +163,6 @@ func FuzzRead(f *testing.F) {
 			for _, b := range doc.Blocks {
 				if b.Text == "" || !utf8.ValidString(b.Text) || text.Clean(b.Text) != b.Text {
 					t.Errorf("a block has the text %q", b.Text)
-				}
-				if _, err := cascadia.Parse(b.Selector()); err != nil && b.Selector() != "" {
-					t.Errorf("the selector %q: %v", b.Selector(), err)
 				}
 			}
 			for _, s := range doc.Siblings() {

@@ -8,7 +8,7 @@ type Health string
 // The states of health.
 const (
 	Healthy     Health = "healthy"
-	Troubled    Health = "troubled" // its last pass could not read the start page, or little else
+	Troubled    Health = "troubled" // its last pass could not read the start page, or has a warning
 	Failing     Health = "failing"  // subscribers have been told
 	Waiting     Health = "waiting"  // for its first pass to finish
 	Paused      Health = "paused"

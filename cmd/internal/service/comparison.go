@@ -104,15 +104,11 @@ func (h *History) Difference(ctx context.Context, page Page, from, to int64, min
 		return nil, err
 	}
 	c.Rows = rowsOf(before, after, edits)
-	manyPages := rules.Depth > 0
-	for i, row := range c.Rows {
+	for _, row := range c.Rows {
 		if row.Minor != "" {
 			c.Minor++
 		} else if row.Differs() {
 			c.News++
-		}
-		if manyPages && row.Selector != "" {
-			c.Rows[i].Selector = confine(row.Selector, after.Title)
 		}
 	}
 	return &c, nil

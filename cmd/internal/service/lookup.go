@@ -74,6 +74,7 @@ func (ps *Pages) Find(ctx context.Context, typed, site string) (Page, error) {
 type Explanation struct {
 	Site      string
 	Sentences []string
+	Noise     []Place // what has been learnt of the site
 }
 
 // Why returns an address as it is stored, and what the first sites that might watch it have to say.
@@ -109,7 +110,11 @@ func (ps *Pages) Why(ctx context.Context, typed, site string) (url string, all [
 		} else if configured.Paused {
 			sentences = append(sentences, "The site is paused.")
 		}
-		all = append(all, Explanation{h.site.Name, sentences})
+		learnt, err := ps.monitor.Places(ctx, &h.site.Site)
+		if err != nil {
+			return "", nil, err
+		}
+		all = append(all, Explanation{h.site.Name, sentences, placesOf(learnt)})
 	}
 	return url, all, nil
 }

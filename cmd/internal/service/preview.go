@@ -20,7 +20,8 @@ type Preview struct {
 	URL     string `json:"url"`
 	Warning string `json:"warning,omitempty"`
 	Text
-	Links []Link `json:"links"`
+	Links      []Link `json:"links"`
+	Screenshot []byte `json:"screenshot,omitempty"` // PNG
 }
 
 // Link is a link of a previewed page.
@@ -57,6 +58,13 @@ func (e *Editor) Preview(ctx context.Context, site Site, patch Keys, address str
 		return nil, Refuse(http.StatusUnprocessableEntity, "%v", err)
 	}
 	preview := &Preview{URL: found.URL, Warning: found.Warning, Text: textOf(found.Document, 0, nil), Links: []Link{}}
+	preview.Screenshot = found.Screenshot
+	selectors := found.Document.Selectors()
+	for i := range preview.Blocks {
+		if b := &preview.Blocks[i]; b.IsText() {
+			b.Selector, b.SectionSelector = selectors.Block(b.index, nil), selectors.Section(b.index)
+		}
+	}
 	for _, link := range found.Links[:min(len(found.Links), maxPreviewLinks)] {
 		preview.Links = append(preview.Links, Link{link.URL, link.Refusal})
 	}

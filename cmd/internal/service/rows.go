@@ -40,11 +40,15 @@ func rowsOf(before, after *extract.Document, edits []compare.Edit) (rows []Row) 
 	edited := map[int]Row{}  // by position in after
 	removed := map[int]Row{} // by position in before
 	became := map[int]int{}  // from a position in before to one in after
+	selectors := after.Selectors()
 	for _, edit := range edits {
-		row := Row{Op: opOf(edit.Old, edit.New), Edit: monitor.StoredEdit(edit), Minor: edit.Minor, Selector: edit.Selector()}
+		row := Row{Op: opOf(edit.Old, edit.New), Edit: monitor.StoredEdit(edit), Minor: edit.Minor}
 		switch from, to := edit.Positions(); {
 		case to >= 0:
 			row.IsHeading = after.Blocks[to].IsHeading
+			if len(edited) < maxBlocks {
+				row.Selector = selectors.Block(to, edit.From)
+			}
 			if after.Blocks[to].Surroundings == "" {
 				row.content = after.Blocks[to].Text
 			}

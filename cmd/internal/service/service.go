@@ -35,6 +35,8 @@ type Service struct {
 	Parts
 	Sites      *Sites
 	Editor     *Editor
+	Filters    *Filters
+	Noise      *Noise
 	Importer   *Importer
 	Changes    *Changes
 	Pages      *Pages
@@ -48,10 +50,13 @@ type Service struct {
 // New returns the service.
 func New(p Parts) *Service {
 	sites, moves := &Sites{p.Store, p.Catalog}, &Moves{p.Store}
+	editor := &Editor{p.Store, p.Catalog, p.Monitor, sites}
 	return &Service{
 		Parts:      p,
 		Sites:      sites,
-		Editor:     &Editor{p.Store, p.Catalog, p.Monitor, sites},
+		Editor:     editor,
+		Filters:    &Filters{p.Store, p.Monitor, sites, editor},
+		Noise:      &Noise{p.Store, p.Monitor, sites},
 		Importer:   &Importer{p.Catalog},
 		Changes:    &Changes{p.Store, sites},
 		Pages:      &Pages{p.Store, p.Monitor, p.Index, sites},

@@ -68,8 +68,7 @@ func (s Site) requireScheduled() error {
 
 // Trouble says what is wrong with a site that is in trouble.
 func (s Site) Trouble() string {
-	switch {
-	case !s.Health.InTrouble() || s.LastPass == nil:
+	if !s.Health.InTrouble() || s.LastPass == nil {
 		return ""
 	}
 	return cmp.Or(s.LastPass.Failure, s.LastPass.Warning, "some of its pages can’t be read")

@@ -2,6 +2,7 @@ package service
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"whatsnew/monitor/extract"
@@ -46,20 +47,21 @@ func partOf[T any](blocks []T, start, focus int) ([]T, Part) {
 	return blocks[part.Start-1 : part.End()], part
 }
 
-// Block is a paragraph, a heading, a list item, a table row or a line.
-type Block struct {
-	Text         string `json:"text"`
-	IsHeading    bool   `json:"is_heading,omitempty"`
-	Surroundings string `json:"surroundings,omitempty"` // why it is not content
+// Value is a page's price, or the number that its site's `select` or `jq` picks.
+type Value struct {
+	Amount   float64 `json:"amount"`
+	Currency string  `json:"currency,omitempty"`
+}
 
-	Marked    words.Snippet `json:"-"` // Text, if it holds something that is to be pointed out
-	BestMatch bool          `json:"-"`
+func (v Value) String() string {
+	return strings.TrimSpace(strconv.FormatFloat(v.Amount, 'f', -1, 64) + " " + v.Currency)
 }
 
 // Text is a body as it is compared.
 type Text struct {
 	Title  string  `json:"title"`
 	Note   string  `json:"note,omitempty"`
+	Value  *Value  `json:"value,omitempty"`
 	Blocks []Block `json:"blocks"`
 	Part
 }
@@ -69,10 +71,11 @@ func textOf(doc *extract.Document, start int, marks []string) Text {
 		return Text{Blocks: []Block{}}
 	}
 	marks = slices.DeleteFunc(slices.Clone(marks[:min(len(marks), maxMarks)]), func(mark string) bool { return mark == "" })
-	blocks, best, most := make([]Block, len(doc.Blocks)), 0, 0
-	for i, block := range doc.Blocks {
-		marked, found := markText(block.Text, marks)
-		blocks[i] = Block{Text: block.Text, IsHeading: block.IsHeading, Surroundings: block.Surroundings, Marked: marked}
+	t := WholeText(doc)
+	blocks, best, most := t.Blocks, 0, 0
+	for i, block := range blocks {
+		var found int
+		blocks[i].Marked, found = markText(block.Text, marks)
 		if found > most && block.Surroundings == "" {
 			best, most = i, found
 		}
@@ -80,7 +83,6 @@ func textOf(doc *extract.Document, start int, marks []string) Text {
 	if most > 0 {
 		blocks[best].BestMatch = true
 	}
-	t := Text{Title: doc.Title, Note: doc.Note}
 	t.Blocks, t.Part = partOf(blocks, start, best)
 	return t
 }

@@ -94,6 +94,16 @@ func TestEveryOperationKeepsToTheDocument(t *testing.T) {
 	f.pass()
 	f.same("sent again", len(hook.Posts())-posts, "1")
 
+	c.call(201, "POST", "/sites", fmt.Sprintf(`{"name": "noisy", "url": %q}`, varyingSite(t).URL))
+	f.pass()
+	f.pass()
+	f.same("pages that lose text", c.call(200, "POST", "/sites/noisy/ignore", `{"selector": "h1", "dry_run": true}`)["effect"].(object)["pages"], "1")
+	c.call(404, "DELETE", "/sites/noisy/ignore?selector=h1", "")
+	c.call(200, "POST", "/sites/noisy/ignore", `{"selector": "h1"}`)
+	c.call(204, "DELETE", "/sites/noisy/ignore?selector=h1", "")
+	place := fmt.Sprint("/sites/noisy/noise/", c.read("/sites/noisy/noise")["places"].([]any)[0].(object)["id"])
+	f.same("reported", c.call(200, "PATCH", place, `{"reported": true}`)["reported"], "true")
+
 	var served []string
 	for _, route := range api.New(f.Service, nil).Routes() {
 		served = append(served, route.Method+" "+route.Path)

@@ -100,7 +100,7 @@ func (s *Server) state(ctx context.Context) (g gauges, err error) {
 	if err != nil {
 		return nil, err
 	}
-	up := g.gauge("site_up", "1 if the site's last pass read its start page and no failure is outstanding.", "site")
+	up := g.gauge("site_up", "1 if the site is healthy: its last pass had no trouble, and no failure is outstanding.", "site")
 	pages := g.gauge("site_pages", "Pages watched.", "site")
 	finished := g.gauge("site_last_pass_timestamp_seconds", "When the site's last pass finished.", "site")
 	byHealth := map[catalog.Health]float64{}

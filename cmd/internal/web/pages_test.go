@@ -122,30 +122,3 @@ func TestTheFormKeepsWhatWasTyped(t *testing.T) {
 	saved = f.Catalog.ByName("a")
 	f.same("left", len(saved.Extract.Ignore)+len(saved.Fetch.Headers)+len(saved.Fetch.Username), "0")
 }
-
-func TestIgnoringAParagraphHidesNoOtherPagesNews(t *testing.T) {
-	t.Parallel()
-	site := rig.NewSite(t)
-	publish := func(revision int) {
-		site.Page("/", "\n  Zoo (Köln)\n", rig.Sentence(0, revision), rig.Link("/fees"))
-		site.Page("/fees", "Fees – Zoo (Köln)", rig.Sentence(1, revision), "Children go free.")
-	}
-	f := newFixture(t, nil)
-	c := f.client()
-	f.post("/sites/new", url.Values{"url": {site.URL}, "name": {"zoo"}}).is(303)
-	news := func(revision int) []string {
-		before := len(c.list("changes", "url", "/changes"))
-		publish(revision)
-		f.pass()
-		all := c.list("changes", "url", "/changes")
-		return all[:len(all)-before]
-	}
-	news(0)
-	news(1)
-	form := url.Values{"selector": {f.get("/pages/"+c.list("pages", "id", "/sites/zoo/pages")[0]).attribute("[name=selector]", "value")}}
-	f.post("/sites/zoo/ignore", form).is(200, "this title only")
-	f.same("with "+form.Get("selector"), news(2), "["+site.URL+"/fees]")
-	form.Set("undo", "true")
-	f.post("/sites/zoo/ignore", form).is(303)
-	f.same("after undoing", len(news(3)), "2")
-}

@@ -142,13 +142,53 @@ paths:
       summary: Leave a part out of every page of the site
       requestBody:
         required: true
-        content: {application/json: {schema: {type: object, required: [selector], properties: {selector: *string}}}}
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [selector]
+              properties: {selector: *string, dry_run: {type: boolean, description: "Save nothing, and give the effect"}}
       responses:
         "200":
           description: Nothing is saved for a site from the configuration file; `yaml` is what to write there.
           content:
             application/json:
-              schema: {type: object, required: [saved, yaml], properties: {saved: &boolean {type: boolean}, yaml: *string}}
+              schema:
+                type: object
+                required: [saved, yaml]
+                properties:
+                  saved: &boolean {type: boolean}
+                  yaml: *string
+                  description: {type: string, description: "What the selector finds, in plain words"}
+                  effect: {$ref: "#/components/schemas/Effect"}
+        default: *error
+    delete:
+      operationId: unignorePart
+      summary: Take a selector out of the site's `ignore`
+      parameters: [{name: selector, in: query, required: true, schema: *string}]
+      responses: {"204": {description: The part is compared again}, default: *error}
+  /sites/{site}/noise:
+    parameters: [*site]
+    get:
+      operationId: listNoise
+      summary: The places that have been seen to vary by themselves, oldest first
+      responses:
+        "200":
+          description: Places
+          content:
+            application/json:
+              schema: {type: object, required: [places], properties: {places: {type: array, items: {$ref: "#/components/schemas/Place"}}}}
+        default: *error
+  /sites/{site}/noise/{place}:
+    parameters: [*site, {name: place, in: path, required: true, schema: *string}]
+    patch:
+      operationId: reportNoise
+      summary: Make a place's differences news, or minor again
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [reported], properties: {reported: *boolean}}}}
+      responses:
+        "200": {description: The place, content: {application/json: {schema: {$ref: "#/components/schemas/Place"}}}}
         default: *error
   /sites/{site}/preview:
     parameters: [*site]
@@ -508,6 +548,7 @@ components:
         errors: *integer
         news: {type: integer, description: Changes found}
         failure: {type: string, description: Why the start page could not be read}
+        warning: {type: string, description: "Why the site is not fully watched, though its start page works"}
         notes: {type: array, items: *string, description: "What was left out, and why"}
     Page:
       type: object
@@ -543,6 +584,29 @@ components:
         checked_before: *time
         checked_after: *maybeTime
         remarks: {type: array, items: *string, description: "What is known and what is not, in sentences"}
+    Place:
+      type: object
+      required: [id, example, url, reported]
+      properties:
+        id: *string
+        heading: *string
+        example: *string
+        url: {type: string, description: Where it was seen}
+        reported: {type: boolean, description: It has been made news again}
+    Effect:
+      type: object
+      required: [pages, emptied, read, complete, examples]
+      properties:
+        pages: {type: integer, description: How many lose text}
+        emptied: {type: integer, description: How many lose all of their content}
+        read: {type: integer, description: How many were tried}
+        complete: {type: boolean, description: Those are all that are watched}
+        examples:
+          type: array
+          items:
+            type: object
+            required: [url, blocks, more]
+            properties: {url: *string, blocks: {type: array, items: *string}, more: {type: integer}}
     Text:
       type: object
       required: [title, blocks]
@@ -557,7 +621,16 @@ components:
           items:
             type: object
             required: [text]
-            properties: {text: *string, is_heading: *boolean, surroundings: {type: string, description: Why it is not content}}
+            properties:
+              text: *string
+              kind: {enum: [control, picture, embed, fact], description: Absent for other text}
+              is_heading: *boolean
+              surroundings: {type: string, description: Why it is not content}
+              states: {type: array, items: *string, examples: [[struck out]]}
+              links: {type: array, items: {type: object, required: [text, url], properties: {text: *string, url: *string}}}
+              selector: {type: string, description: "In a preview, a value for `select` or `ignore` that finds the block"}
+              section_selector: {type: string, description: "The same for a heading with all that stands under it"}
+        value: {type: object, required: [amount], properties: {amount: {type: number}, currency: *string}}
     Preview:
       allOf:
         - $ref: "#/components/schemas/Text"
@@ -566,6 +639,7 @@ components:
           properties:
             url: *string
             warning: *string
+            screenshot: {type: string, contentEncoding: base64, contentMediaType: image/png}
             links:
               type: array
               maxItems: 1000

@@ -24,6 +24,9 @@ func (a *API) Routes() []Route {
 		{http.MethodDelete, "/sites/{site}", http.StatusNoContent, a.ofSite(a.deleteSite)},
 		{http.MethodPost, "/sites/{site}/check", http.StatusAccepted, a.ofSite(a.checkSite)},
 		{http.MethodPost, "/sites/{site}/ignore", http.StatusOK, a.ofSite(a.ignore)},
+		{http.MethodDelete, "/sites/{site}/ignore", http.StatusNoContent, a.ofSite(a.unignore)},
+		get("/sites/{site}/noise", a.ofSite(a.places)),
+		{http.MethodPatch, "/sites/{site}/noise/{place}", http.StatusOK, a.ofSite(a.reportPlace)},
 		{http.MethodPost, "/sites/{site}/preview", http.StatusOK, a.ofSite(a.preview)},
 		{http.MethodPost, "/preview", http.StatusOK, func(r *http.Request) (any, error) { return a.preview(r, service.Site{}) }},
 		get("/sites/{site}/passes", a.ofSite(listOf("passes", a.Sites.Passes))),
@@ -120,15 +123,6 @@ func (a *API) deleteSite(r *http.Request, site service.Site) (any, error) {
 
 func (a *API) checkSite(r *http.Request, site service.Site) (any, error) {
 	return nil, a.Editor.CheckNow(r.Context(), site)
-}
-
-func (a *API) ignore(r *http.Request, site service.Site) (any, error) {
-	body, err := readKeys(r)
-	if err != nil {
-		return nil, err
-	}
-	selector, _ := body["selector"].(string)
-	return a.Editor.Ignore(r.Context(), site, selector)
 }
 
 func (a *API) preview(r *http.Request, site service.Site) (any, error) {

@@ -12,6 +12,7 @@ import (
 
 	"whatsnew/cmd/internal/config"
 	"whatsnew/cmd/internal/service"
+	"whatsnew/monitor/extract"
 	"whatsnew/store"
 )
 
@@ -46,7 +47,7 @@ func siteForm(v *visit, site service.Site) error {
 	if site.ID == 0 {
 		f.Groups[0].Fields[0].Value = v.Query.Get("url")
 	}
-	return v.show("form", view{"Site": site, "Form": f, "Preview": nil})
+	return v.show("form", view{"Site": site, "Form": f, "Preview": nil, "Chosen": ""})
 }
 
 func submitSite(v *visit, site service.Site) error {
@@ -54,13 +55,14 @@ func submitSite(v *visit, site service.Site) error {
 	if err != nil {
 		return err
 	}
+	chosen := f.addChosenPart(v)
 	patch, fieldsErr := f.readFields(v)
 	entered, credentialsErr := f.readCredentials(v)
 	maps.Copy(patch, entered)
 	var preview *service.Preview
 	switch err = cmp.Or(fieldsErr, credentialsErr); {
 	case err != nil:
-	case v.form("action") == "preview":
+	case v.form("action") == "preview" || chosen != "":
 		preview, err = v.Editor.Preview(v.ctx(), site, patch, "")
 	case site.ID == 0:
 		var added service.Site
@@ -73,7 +75,25 @@ func submitSite(v *visit, site service.Site) error {
 		}
 	}
 	f.blame(v.refusing(err), err)
-	return v.show("form", view{"Site": site, "Form": f, "Preview": preview})
+	return v.show("form", view{"Site": site, "Form": f, "Preview": preview, "Chosen": chosen})
+}
+
+// addChosenPart enters the part whose button in the preview was pressed, if one was, as if it
+// had been typed into its field. It returns what that does.
+func (f *form) addChosenPart(v *visit) string {
+	describe := func(selector string) string { return cmp.Or(extract.DescribeSelector(selector), "that part") }
+	if selector := v.form("watch-part"); selector != "" {
+		v.request.PostForm.Set("select", selector)
+		return "only " + describe(selector) + " is watched"
+	}
+	selector := v.form("selector")
+	if selector == "" {
+		return ""
+	}
+	// An empty field stands for the defaults, which a site's own list replaces.
+	others := cmp.Or(v.form("ignore"), f.fieldOf("ignore").Placeholder)
+	v.request.PostForm.Set("ignore", others+"\n"+selector)
+	return describe(selector) + " is ignored, on every page that has it"
 }
 
 // readFields returns the keys that the user has changed, nil for those that are emptied,

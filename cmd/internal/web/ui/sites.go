@@ -8,6 +8,7 @@ import (
 
 	"whatsnew/cmd/internal/catalog"
 	"whatsnew/cmd/internal/service"
+	"whatsnew/store"
 )
 
 func siteRoutes(r router) {
@@ -22,7 +23,6 @@ func siteRoutes(r router) {
 	r.guarded("POST /sites/{site}/delete", ofSite(deleteSite))
 	r.guarded("POST /sites/{site}/check", ofSite(checkSite))
 	r.guarded("POST /sites/{site}/pause", ofSite(pauseSite))
-	r.guarded("POST /sites/{site}/ignore", ofSite(ignorePart))
 	r.guarded("POST /sites/{site}/preview", ofSite(previewSite)) // not GET, as it makes a request to the site
 }
 
@@ -32,6 +32,10 @@ func sitePage(v *visit, site service.Site) error {
 		return err
 	}
 	changes, err := v.Changes.ListOf(v.ctx(), []int64{site.ID}, url.Values{"limit": {"5"}})
+	if err != nil {
+		return err
+	}
+	places, err := v.Noise.List(v.ctx(), site)
 	if err != nil {
 		return err
 	}
@@ -48,6 +52,7 @@ func sitePage(v *visit, site service.Site) error {
 	maps.DeleteFunc(settings, func(key string, value any) bool { return typedForm(key, value) == "" })
 	return v.show("site", view{
 		"Site": site, "Report": report, "Settings": settings, "Chart": chartOf(report.Activity), "Changes": changes,
+		"Filters": v.Filters.Of(site), "Noise": places, "FailingPages": report.Pages[store.Failing],
 		"Done": done, "Known": done + left, "Feed": feedLink(v, url.Values{"site": {site.Name}}),
 	})
 }
@@ -113,20 +118,4 @@ func deleteSite(v *visit, site service.Site) error {
 		return err
 	}
 	return v.redirect("sites?done=deleted")
-}
-
-func ignorePart(v *visit, site service.Site) error {
-	if v.form("undo") != "" {
-		if err := v.Editor.Unignore(v.ctx(), site, v.form("selector")); err != nil {
-			return err
-		}
-		return v.redirect("sites/%d?done=heeded", site.ID)
-	}
-	ignored, err := v.Editor.Ignore(v.ctx(), site, v.form("selector"))
-	if err != nil {
-		return err
-	}
-	return v.show("ignored", view{
-		"Site": site, "Ignored": ignored, "Selector": v.form("selector"), "Confined": service.IsConfined(v.form("selector")),
-	})
 }

@@ -33,6 +33,7 @@ func New(b *service.Service, gate *access.Gate, mux *http.ServeMux) *UI {
 	r.open("POST /sign-out", signOut)
 	changeRoutes(r)
 	siteRoutes(r)
+	filterRoutes(r)
 	siteListRoutes(r)
 	pageRoutes(r)
 	deliveryRoutes(r)

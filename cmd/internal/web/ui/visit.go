@@ -96,7 +96,8 @@ func (v *visit) Done() string {
 	}
 	return map[string]string{
 		"added":   "The site is added. Its first pass is the baseline; what changes after that is news.",
-		"heeded":  "That part is compared again.",
+		"ignored": "That part is ignored from now on.",
+		"undone":  "That rule is undone.",
 		"deleted": "The site and its history are deleted.",
 		"saved":   "Saved.",
 	}[v.Query.Get("done")]

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"reflect"
@@ -45,6 +46,7 @@ func functions(zone func() *time.Location) template.FuncMap {
 		"sentence":     func(message string) template.HTML { return prose(sentence(message)) },
 		"capitalize":   func(word any) string { return Capitalize(fmt.Sprint(word)) },
 		"typed":        typedForm,
+		"inlinePNG":    inlinePNG,
 		"asset":        asset,
 		"headline":     digest.Headline,
 		"valueText":    digest.ValueText,
@@ -121,6 +123,11 @@ var backquoted = text.Pattern("`([^`]+)`")
 // prose shows a message with what it has in backquotes as code.
 func prose(message string) template.HTML {
 	return template.HTML(backquoted().ReplaceAllString(template.HTMLEscapeString(message), "<code>$1</code>"))
+}
+
+// inlinePNG is the address of a picture that is stored nowhere.
+func inlinePNG(png []byte) template.URL {
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(png))
 }
 
 // pack makes one argument for a template of names and values.

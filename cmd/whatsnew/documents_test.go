@@ -32,7 +32,7 @@ func TestDocumentsAreComparedByWhatTheySay(t *testing.T) {
 		{"/broken.pdf", "application/pdf", "%PDF-1.4 one", "%PDF-1.4 two", "compared by hash: the PDF is damaged"},
 		{"/plans.json", "application/json", `{"plans": [{"id": 7, "price": 5}]}`, `{"plans": [{"id": 7, "price": 6}]}`, "plans[id=7].price"},
 		{"/sorted.json", "application/json", `{"a": 1, "b": 2}`, `{"b": 2.0, "a": 1}`, ""},
-		{"/stock.csv", "text/csv", "item,left\ntea,3\n", "item,left\r\ntea,2\r\n", "item,left"},
+		{"/stock.csv", "text/csv", "item,left\ntea,3\n", "item,left\r\ntea,2\r\n", "tea, left: 3 → 2"},
 	}
 	var links []string
 	for _, file := range files {

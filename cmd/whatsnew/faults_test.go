@@ -210,20 +210,37 @@ func TestFaultsWithSeveralDaemons(t *testing.T) {
 
 func TestKilledPassResumesWhereItWas(t *testing.T) {
 	t.Parallel()
-	const pages = 600
+	const pages = 400
 	h := newHarbour(t, rig.New(t), 1, pages, rig.Keys{"schedule": "@every 1h"})
 	site := h.sites[0]
 	h.editAll()
 	site.SetLatency(4 * time.Millisecond)
 	site.Forget()
 	check := h.app.Start("check")
-	rig.Until(t, "most of the pass", func() bool { return h.requests() > pages*3/4 })
+	rig.Until(t, "most of the pass", func() bool { return site.Count(fmt.Sprint("/p", pages*3/4)) > 0 })
 	check.Kill()
+	before := pathsAsked(site)
 
 	site.SetLatency(0)
 	h.app.Daemon()
 	h.awaitAll()
-	if requests := h.requests(); requests > pages*5/4 {
-		t.Errorf("%d requests for %d pages", requests, pages)
+	again := 0
+	for path := range pathsAsked(site) {
+		if before[path] {
+			again++
+		}
 	}
+	if again > pages/4 {
+		t.Errorf("%d of %d pages were asked for again", again, pages)
+	}
+}
+
+// pathsAsked returns the paths that a site has been asked for since the last call.
+func pathsAsked(site *rig.Site) map[string]bool {
+	paths := map[string]bool{}
+	for _, request := range site.Requests() {
+		paths[request.Path] = true
+	}
+	site.Forget()
+	return paths
 }

@@ -215,3 +215,17 @@ func (h *oldHarbour) requireReading(t *testing.T, file string) {
 		t.Fatalf("it reads back as\n%+v\nand not\n%+v", got, want)
 	}
 }
+
+// It is not parallel, since the backup's site has one address.
+func TestEditsMadeDuringAnUpgradeFromSchema3AreNews(t *testing.T) {
+	h := newOldHarbour(t)
+	backup, _ := filepath.Abs(filepath.Join("testdata", "schemas", "0003.backup"))
+	h.app.OK("restore", backup)
+	for _, edit := range h.edits() {
+		edit()
+	}
+	h.site.Edit(5, 1)
+	h.site.Page("/p6", "Berth 6", "<del>"+rig.Sentence(6, 0)+"</del>") // which that release would not have seen
+	checkFinds(t, h.app, "changed /p1", "changed /p5", "changed /p6")
+	checkFinds(t, h.app)
+}

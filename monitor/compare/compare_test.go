@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"whatsnew/monitor/extract/extracttest"
@@ -51,4 +52,41 @@ func TestABlockThatBecomesSurroundingsIsNoEdit(t *testing.T) {
 	if d := differ(t, "<h1>Harbour</h1>"+extracttest.Paragraphs(3)+"<{div|footer}>Run by the harbour board</{div|footer}>"); len(d.Edits) > 0 {
 		t.Errorf("%q", spelt(d))
 	}
+}
+func TestLengthsAndLoss(t *testing.T) {
+	long := extracttest.Paragraphs(4)
+	for page, want := range map[string]struct{ halved, mostLost bool }{
+		"<h1>Harbour</h1>{" + long + "|<p>Busy</p>}":                                      {true, true},
+		"<h1>Harbour</h1>{" + long + "|" + extracttest.Paragraphs(3) + "}":                {false, false},
+		"<h1>Harbour</h1>{" + long + "|" + strings.ReplaceAll(long, "quay", "pier") + "}": {false, false},
+		"<h1>Harbour</h1>{" + long + "|<p>" + strings.Repeat("Back soon. ", 90) + "}":     {false, true},
+	} {
+		if d := differ(t, page); d.NewLength*2 < d.OldLength != want.halved || d.Lost()*2 > d.OldLength != want.mostLost {
+			t.Errorf("%.40s: from %d bytes to %d, and %d lost; want %+v", page[len(page)-40:], d.OldLength, d.NewLength, d.Lost(), want)
+		}
+	}
+}
+
+func TestARedesignIsKnownByItsMarkup(t *testing.T) {
+	text := "<h1>Harbour rules</h1>" + extracttest.Paragraphs(3) + "<p>Dogs are {welcome|banned}.</p>"
+	if d := differ(t, "<main>"+text+"</main>"); d.Redesigned {
+		t.Error("an edit is taken for a redesign")
+	}
+	d := differ(t, `{<div id="page">|<main><article class="post">}`+text)
+	if !d.Redesigned || len(d.Edits) != 1 || !slices.Equal(d.Edits[0].Novel, []string{"banned", "welcome"}) {
+		t.Errorf("got %+v", d)
+	}
+}
+
+// FuzzEqualHashesLeaveNothingToCompare guards the shortcut by which a visit skips the comparison.
+func FuzzEqualHashesLeaveNothingToCompare(f *testing.F) {
+	f.Add(`<ul><li><a href="/a">A</a><li>B</ul><img src="a.jpg">`, `<ol><li><a href="/a">A</a><li>B</ol><img src="a.jpg">`)
+	f.Add("<table><tr><th>A<th>B<tr><td>1<td><s>2</s></table>", "<p>A | B<p>1 | <s>2</s>")
+	f.Add("<h2>A</h2><p>B<footer>C</footer>", "<p>A<h2>B</h2><p>C")
+	f.Fuzz(func(t *testing.T, a, b string) {
+		before, after := extracttest.HTML(t, "<html>"+a), extracttest.HTML(t, "<html>"+b)
+		if d := Versions(before, after); before.Hash() == after.Hash() && len(d.Edits) > 0 {
+			t.Errorf("the hashes are equal, and the edits are %q", spelt(d))
+		}
+	})
 }

@@ -69,23 +69,22 @@ func TestWhatComesAndGoes(t *testing.T) {
 }
 
 func TestOnlyABoxOfLinksBesideTheTextIsTakenToRotate(t *testing.T) {
-	const link = `<li><a href="/%[1]s">All about %[1]s</a>`
 	for name, c := range map[string]struct {
 		page func(topic string) string
 		want string
 	}{
 		"links below the text": {func(topic string) string {
-			return document("", fmt.Sprintf("<ul>"+link+"</ul>", topic))
+			return document("", box(topic))
 		}, "!!...."},
 		"links within the text": {func(topic string) string {
 			middle := extracttest.Paragraph(7)
-			return strings.Replace(document("", ""), middle, middle+fmt.Sprintf("<ul>"+link+"</ul>", topic), 1)
+			return strings.Replace(document("", ""), middle, middle+box(topic), 1)
 		}, "!!!!!!"},
 		"links with a price": {func(topic string) string {
-			return document("", fmt.Sprintf("<ul>"+link+" $5</ul>", topic))
+			return document("", strings.ReplaceAll(box(topic), "</a>", " for $5</a>"))
 		}, "!!!!!!"},
 		"links to files": {func(topic string) string {
-			return document("", fmt.Sprintf("<ul>"+link+"</ul>", topic+".pdf"))
+			return document("", box(topic+".pdf"))
 		}, "!!!!!!"},
 		"words that lead nowhere": {func(topic string) string {
 			return document("", "<div>Mind the "+topic+"</div>")

@@ -347,3 +347,33 @@ func TestAnExpiredPastedCookieGivesOneFailing(t *testing.T) {
 		})
 	}
 }
+
+func TestTheWholeSiteAnsweringNotFoundRemovesNothing(t *testing.T) {
+	s := newStage(t)
+	s.topics(5, nothingMore)
+	s.expect()
+	s.intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		http.NotFound(w, r)
+		return true
+	})
+	s.expect()
+	s.expect("failing /")
+	s.expect()
+	s.intercept(nil)
+	s.expect("recovered /")
+}
+
+func TestAFailingPageThatIsThenRemovedEndsTheFailure(t *testing.T) {
+	s := newStage(t)
+	s.site.Depth = 0
+	s.article("/", "Quay", babble(1))
+	s.expect()
+	s.status("/", http.StatusBadGateway)
+	s.expect()
+	s.expect("failing /")
+	s.status("/", http.StatusGone)
+	s.expect("removed /")
+	s.expect()
+	s.handle("/", nil)
+	s.expect("new /")
+}

@@ -184,3 +184,38 @@ func TestASecondLookKeepsToTheDelay(t *testing.T) {
 		t.Errorf("%d requests came within %v", asked, last.Sub(began))
 	}
 }
+
+func TestAnEditThatFallsBetweenTwoLooksIsNotLost(t *testing.T) {
+	s := newStage(t)
+	s.site.Depth = 0
+	s.article("/", "Quay", babble(1), "<p>The fee is $5.</p>")
+	s.expect()
+	page := s.pages["/"]
+	s.dynamic("/", func(request int) string { return strings.Replace(page, "$5", fmt.Sprint("$", 5+min(request, 2)), 1) })
+	told := ""
+	for range 7 {
+		_, changes := s.pass()
+		told += editsOf(changes["changed /"])
+	}
+	s.contains("what was told", told, "The fee is $5. →", "The fee is $7.")
+}
+
+// A cache that has one stale copy makes an edit look like something that varies.
+func TestAnEditThatOneOfTwoServersLacksIsNotLost(t *testing.T) {
+	s := newStage(t)
+	s.site.Depth = 0
+	s.article("/", "Quay", babble(1), "<p>The fee is $5.</p>")
+	s.expect()
+	stale := s.pages["/"]
+	s.replace("/", "$5", "$6")
+	fresh := s.pages["/"]
+	s.dynamic("/", func(request int) string { return map[bool]string{true: stale, false: fresh}[request == 2] })
+	told := ""
+	for range 7 {
+		_, changes := s.pass()
+		told += editsOf(changes["changed /"])
+	}
+	if told != "The fee is $5. → The fee is $6." {
+		t.Errorf("seven passes told %q", told)
+	}
+}

@@ -288,3 +288,21 @@ func TestAThemeSwitchIsOneNotice(t *testing.T) {
 		})
 	}
 }
+
+func TestAWantedPageThatIsWrittenIsNew(t *testing.T) {
+	for name, link := range map[string]string{
+		"the link stays":           `<a href="/page?id=runbook">runbook</a>`,
+		"the link said nofollow":   `<a href="/page?id=runbook"{ rel="nofollow" class="missing"|}>runbook</a>`,
+		"the link led to the form": `<a href="/page?id=runbook{&action=edit&redlink=1|}">runbook</a>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t)
+			s.hub("/billing")
+			s.article("/billing", "Billing", babble(1), "<p>See also the ", side(link, 1), ".</p>")
+			s.quiet(2)
+			s.article("/billing", "Billing", babble(1), "<p>See also the ", side(link, 2), ".</p>")
+			s.article("/page?id=runbook", "Runbook", babble(2))
+			s.expect("new /page?id=runbook")
+		})
+	}
+}

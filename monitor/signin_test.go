@@ -36,6 +36,10 @@ func redirectToForm(w http.ResponseWriter, r *http.Request) {
 	http.Redirect(w, r, "/login?next="+r.URL.Path, http.StatusFound)
 }
 
+func publicView(w http.ResponseWriter, r *http.Request) {
+	writeHTML(w, "<nav>"+anchor("/login", "Members")+"</nav><h1>A taste</h1>"+babble(r.URL.Path))
+}
+
 func newClub(s *stage, turnAway http.HandlerFunc) *club {
 	c := &club{form: signInForm, turnAway: turnAway, password: "halyard"}
 	s.site.Login = login.Settings{URL: s.origin + "/login", Username: "ann", Password: "halyard"}
@@ -83,12 +87,10 @@ func (c *club) guard(w http.ResponseWriter, r *http.Request) bool {
 
 func TestASessionThatEndsInAPassIsBegunAgain(t *testing.T) {
 	for name, turnAway := range map[string]http.HandlerFunc{
-		"redirect": redirectToForm,
-		"form":     func(w http.ResponseWriter, _ *http.Request) { writeHTML(w, signInForm) },
-		"403":      func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
-		"public view": func(w http.ResponseWriter, r *http.Request) {
-			writeHTML(w, "<nav>"+anchor("/login", "Members")+"</nav><h1>A taste</h1>"+babble(r.URL.Path))
-		},
+		"redirect":    redirectToForm,
+		"form":        func(w http.ResponseWriter, _ *http.Request) { writeHTML(w, signInForm) },
+		"403":         func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
+		"public view": publicView,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t)
@@ -188,5 +190,19 @@ func TestPOSTIsNeitherConditionalNorRepeated(t *testing.T) {
 				t.Errorf("it asked %q", s.requests)
 			}
 		})
+	}
+}
+
+func TestAMembersPageThatLinksToTheFormDoesNotHideTheEndOfASession(t *testing.T) {
+	s := newStage(t)
+	s.site.Connections = 1
+	c := newClub(s, publicView)
+	s.replace("/t0", "</main>", "<p>Tell new members to "+anchor("/login", "sign in here")+".</p></main>")
+	s.expect()
+	c.locked(func() { c.endAt = "/t3" })
+	s.expect()
+	s.expect()
+	if s.versions("/t3") != 1 || s.versions("/t5") != 1 {
+		t.Error("a page that was seen signed out became a version")
 	}
 }

@@ -225,7 +225,9 @@ func TestEditsMadeDuringAnUpgradeFromSchema3AreNews(t *testing.T) {
 		edit()
 	}
 	h.site.Edit(5, 1)
-	h.site.Page("/p6", "Berth 6", "<del>"+rig.Sentence(6, 0)+"</del>") // which that release would not have seen
+	// That release would not have seen this edit.
+	stored := h.app.OK("show", h.site.URL+"/p6", "--raw")
+	h.site.File("/p6", "text/html", strings.Replace(stored, rig.Sentence(6, 0), "<del>"+rig.Sentence(6, 0)+"</del>", 1))
 	checkFinds(t, h.app, "changed /p1", "changed /p5", "changed /p6")
 	checkFinds(t, h.app)
 }

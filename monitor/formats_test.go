@@ -33,14 +33,17 @@ func TestEachFormatIsDecodedInItsCharset(t *testing.T) {
 		words                   string
 	}{
 		{"/header", "text/html; charset=koi8-r", "<p>%s</p>", charmap.KOI8R, "Причал {открыт|закрыт}"},
-		{"/late", "text/html", script + `<meta charset="windows-1251"><p>%s</p>`, charmap.Windows1251, "Порт {открыт|закрыт}"},
-		{"/equiv", "text/html", `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS"><p>%s</p>`, japanese.ShiftJIS, "港は{開|閉}鎖中"},
+		{"/late", "text/html", script + `<meta charset="windows-1251"><p>%s</p>`,
+			charmap.Windows1251, "Порт {открыт|закрыт}"},
+		{"/equiv", "text/html", `<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS"><p>%s</p>`,
+			japanese.ShiftJIS, "港は{開|閉}鎖中"},
 		{"/undeclared", "text/html", script + "<p>%s</p>", unicode.UTF8, "Café {ouvert|fermé}"},
 		{"/a.txt", "text/plain; charset=iso-8859-2", "%s", charmap.ISO8859_2, "Přístav {otevřen|zavřen}"},
 		{"/b.txt", "text/plain", "%s", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "Tür {geöffnet|zu}"},
 		{"/a.csv", "text/csv; charset=windows-1252", "name,state\nquay,%s\npier,open\n", charmap.Windows1252, "{libre|occupé}"},
 		{"/a.json", "application/json; charset=iso-8859-1", `{"state": "%s"}`, charmap.ISO8859_1, "{fri|låst}"},
-		{"/a.xml", "application/xml", `<?xml version="1.0" encoding="ISO-8859-7"?><state>%s</state>`, charmap.ISO8859_7, "{ανοιχτό|κλειστό}"},
+		{"/a.xml", "application/xml", `<?xml version="1.0" encoding="ISO-8859-7"?><state>%s</state>`,
+			charmap.ISO8859_7, "{ανοιχτό|κλειστό}"},
 	}
 	var paths, want []string
 	for _, f := range files {
@@ -150,8 +153,8 @@ func TestOfficeFiles(t *testing.T) {
 		}
 		return all
 	}
-	if sheet, csv := cells(changes["changed /prices.xlsx"]), cells(changes["changed /prices.csv"]); sheet != "[Prices]B-150[{Wholesale 7.44 77.77}]" ||
-		csv != "[]Rope[{Left 3 2}]" {
+	sheet, csv := cells(changes["changed /prices.xlsx"]), cells(changes["changed /prices.csv"])
+	if sheet != "[Prices]B-150[{Wholesale 7.44 77.77}]" || csv != "[]Rope[{Left 3 2}]" {
 		t.Errorf("the cells are %s and %s", sheet, csv)
 	}
 
@@ -169,7 +172,8 @@ func TestADocumentReplacedUnderANewNameIsOneChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t)
 			minutes := func(seed, sum string) string {
-				return docx(t, "", strings.Trim(babble(seed), "</p>"), strings.Trim(babble(seed+"2"), "</p>"), "The contract costs "+sum+".")
+				return docx(t, "", strings.Trim(babble(seed), "</p>"), strings.Trim(babble(seed+"2"), "</p>"),
+					"The contract costs "+sum+".")
 			}
 			s.article("/", "Meetings", babble(1), "<p>", anchor("/minutes.docx", "October minutes"), "</p>")
 			s.file("/minutes.docx", docxType, minutes("october", "£48,000"))

@@ -214,7 +214,7 @@ func TestForum(t *testing.T) {
 		for _, name := range topics {
 			posts := ""
 			for n := range replies[name] + 1 {
-				posts += fmt.Sprintf("<div><p>Ann wrote %d hours ago</p><p>Posts: %d</p>%s</div>", visit+n+1, 100+visit, babble(fmt.Sprint(name, n)))
+				posts += fmt.Sprintf("<div><p>Ann wrote %d hours ago</p>%s</div>", visit+n+1, babble(fmt.Sprint(name, n)))
 			}
 			s.article("/"+name, "On "+name, posts)
 			rows += fmt.Sprintf("<tr><td>%s<td>%d<td>%d<td>%d hours ago", anchor("/"+name, "On "+name), replies[name], visit*13, visit+1)

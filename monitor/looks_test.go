@@ -14,7 +14,8 @@ import (
 // varying serves a home page with a fee and a part that differs with each request.
 func (s *stage) varying(fee string, part func(request int) string) {
 	s.dynamic("/", func(request int) string {
-		return "<title>Quay</title><main><h1>Quay</h1>" + babble(1) + "<p>The fee is " + fee + ".</p>" + babble(2) + part(request) + "</main>"
+		return "<title>Quay</title><main><h1>Quay</h1>" + babble(1) + "<p>The fee is " + fee + ".</p>" +
+			babble(2) + part(request) + "</main>"
 	})
 }
 
@@ -35,7 +36,8 @@ func TestWhatVariesByItselfIsLearntAndHidesNoEditBesideIt(t *testing.T) {
 		"a strip of goods": func(n int) (strip string) {
 			for i := range 3 {
 				id := n*3 + i
-				strip += fmt.Sprintf(`<div class="card"><h3><a href="https://shop.example/%d">%s</a></h3><p>$%d</p></div>`, id, babble(id)[3:16], 5+id)
+				strip += fmt.Sprintf(`<div class="card"><h3><a href="https://shop.example/%d">%s</a></h3><p>$%d</p></div>`,
+					id, babble(id)[3:16], 5+id)
 			}
 			return `<div class="strip">` + strip + "</div>"
 		},

@@ -112,7 +112,8 @@ func poster(left int) image.Image {
 // servePicture serves a PNG, or a JPEG if it is given a quality.
 func (s *stage) servePicture(path string, picture image.Image, quality int) {
 	var data bytes.Buffer
-	contentType, err := "image/png", error(nil)
+	var err error
+	contentType := "image/png"
 	if quality == 0 {
 		err = png.Encode(&data, picture)
 	} else {

@@ -28,7 +28,8 @@ func (s *stage) magazine(posts []post) {
 	for _, p := range posts {
 		category, tag, month := "/category/"+p.category, "/tag/"+p.slug, "/2031/"+p.month
 		names[category], names[tag], names[month] = "Category: "+p.category, "Tag: "+p.slug, "Month: "+p.month
-		filed := "<footer>Filed under " + anchor(category, p.category) + ", " + anchor(tag, p.slug) + ", " + anchor(month, p.month) + "</footer>"
+		filed := "<footer>Filed under " + anchor(category, p.category) + ", " +
+			anchor(tag, p.slug) + ", " + anchor(month, p.month) + "</footer>"
 		page("/"+p.slug, p.title, "<p>"+p.lead+"</p>"+babble(p.slug)+babble(p.slug+"2")+filed)
 		for _, path := range []string{"/", category, tag, month} {
 			archives[path] += "<article><h2>" + anchor("/"+p.slug, p.title) + "</h2><p>" + p.lead + "</p>" + filed + "</article>"
@@ -66,7 +67,8 @@ func TestAPostIsOneItemWhateverArchivesRepeatIt(t *testing.T) {
 	})
 	t.Run("published and withdrawn", func(t *testing.T) {
 		s, posts := newMagazine(t)
-		s.magazine(slices.Insert(slices.Clone(posts), 0, post{"seal", "A seal visits", "A grey seal has taken to the slipway.", "wildlife", "04"}))
+		seal := post{"seal", "A seal visits", "A grey seal has taken to the slipway.", "wildlife", "04"}
+		s.magazine(append([]post{seal}, posts...))
 		s.expect("new /seal")
 		s.magazine(posts)
 		s.expect()
@@ -122,8 +124,10 @@ func (s *stage) wiki(articles map[string]string, revision int) {
 		view := "/index.php?title=" + name
 		tools := anchor("/wiki/Main_Page", "Main page") + anchor("/wiki/Special:Random", "Random page") + anchor("/lucky", "Surprise me") +
 			anchor(view+"&action=history", "History") + anchor(view+"&action=edit", "Edit") + anchor(view+"&printable=yes", "Print") +
-			anchor(fmt.Sprint(view, "&oldid=", revision), "Permanent link") + anchor(fmt.Sprint(view, "&diff=prev&oldid=", revision), "Last edit")
-		s.put("/wiki/"+name, "<title>"+name+" - OpsWiki</title><nav>"+tools+"</nav><main><h1>"+name+`</h1><a href="#nav">Jump to navigation</a>`+body+"</main>")
+			anchor(fmt.Sprint(view, "&oldid=", revision), "Permanent link") +
+			anchor(fmt.Sprint(view, "&diff=prev&oldid=", revision), "Last edit")
+		s.put("/wiki/"+name, "<title>"+name+" - OpsWiki</title><nav>"+tools+"</nav><main><h1>"+name+
+			`</h1><a href="#nav">Jump to navigation</a>`+body+"</main>")
 	}
 	s.put("/", "→ /wiki/Main_Page")
 	random := func(w http.ResponseWriter, r *http.Request) {
@@ -254,9 +258,11 @@ func TestASitewideEditThatTakesSeveralPassesToFindIsToldOnce(t *testing.T) {
 
 func TestAThemeSwitchIsOneNotice(t *testing.T) {
 	themes := []string{
-		`<header class="top"><nav class="menu">%s</nav></header><main class="site"><h1 class="entry">Topic %d</h1><div class="entry-content">%s</div>` +
+		`<header class="top"><nav class="menu">%s</nav></header>` +
+			`<main class="site"><h1 class="entry">Topic %d</h1><div class="entry-content">%s</div>` +
 			`<p class="meta">Published by the clerk</p></main><footer class="foot">Proudly made with Quill</footer>`,
-		`<div class="wp-blocks"><header class="part"><nav class="block-nav">%s</nav></header><main class="group"><h1 class="block-title">Topic %d</h1>` +
+		`<div class="wp-blocks"><header class="part"><nav class="block-nav">%s</nav></header>` +
+			`<main class="group"><h1 class="block-title">Topic %d</h1>` +
 			`<section class="flow">%s</section><div class="byline"><span>Posted</span> <span>in</span> <span>General</span></div>` +
 			`<h2 class="reply">Leave a reply</h2></main></div>`,
 	}

@@ -264,8 +264,8 @@ func (s *stage) expectEdits(name, want string) {
 // minor returns why the last version of a page was held back.
 func (s *stage) minor(path string) string {
 	s.t.Helper()
-	return storetest.Value[string](s.t, s.database, `SELECT minor FROM versions v JOIN pages p ON p.id = v.page_id AND p.version = v.number WHERE key = $1`,
-		int64(scope.Key(s.origin+path)))
+	const sql = `SELECT minor FROM versions v JOIN pages p ON p.id = v.page_id AND p.version = v.number WHERE key = $1`
+	return storetest.Value[string](s.t, s.database, sql, int64(scope.Key(s.origin+path)))
 }
 
 // babble is a paragraph that depends on the seed alone, and has next to no word in common with another.

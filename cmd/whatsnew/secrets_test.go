@@ -20,7 +20,8 @@ func TestAVariableThatThePageRepeatsIsNeitherStoredNorSent(t *testing.T) {
 	publish := func(page int) {
 		next := fmt.Sprintf("/p%d?key=%s", page, key)
 		site.File("/?key="+key, "text/html", fmt.Sprintf(`<title>Key %s</title><link rel="canonical" href="/?key=%[1]s">`+
-			`<p>Next, with %[1]s: %s</p><p><a href="%[2]s">More</a> <a href="/data?key=%[1]s">Data</a> <a href="/old?key=%[1]s">Old</a>`, key, next))
+			`<p>Next, with %[1]s: %s</p>`+
+			`<p><a href="%[2]s">More</a> <a href="/data?key=%[1]s">Data</a> <a href="/old?key=%[1]s">Old</a>`, key, next))
 		site.Page(next, "Page for "+key, rig.Sentence(page, 0))
 		site.File("/data?key="+key, "application/json", fmt.Sprintf(`{"next": %q}`, site.URL+next))
 		site.Handle("/old?key="+key, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, next, http.StatusFound) })
@@ -46,7 +47,8 @@ func TestAVariableThatThePageRepeatsIsNeitherStoredNorSent(t *testing.T) {
 	}
 	const tables = `SELECT array_agg(tablename::text) FROM pg_tables WHERE schemaname = 'public'`
 	for _, table := range storetest.Value[[]string](t, app.Database(), tables) {
-		holds := `SELECT EXISTS (SELECT FROM ` + table + ` r WHERE strpos(r::text, $1) + strpos(r::text, encode(convert_to($1, 'UTF8'), 'hex')) > 0)`
+		holds := `SELECT EXISTS (SELECT FROM ` + table + ` r
+			WHERE strpos(r::text, $1) + strpos(r::text, encode(convert_to($1, 'UTF8'), 'hex')) > 0)`
 		if storetest.Value[bool](t, app.Database(), holds, key) {
 			t.Errorf("the table %s holds the key", table)
 		}

@@ -54,8 +54,8 @@ func withHistory(t *testing.T, id string) (noise, news compare.Difference) {
 
 // box is a list of three links about a topic.
 func box(topic string) string {
-	return fmt.Sprintf(`<ul><li><a href="/a/%[1]s">All about %[1]s</a><li><a href="/b/%[1]s">Buying %[1]s</a>`+
-		`<li><a href="/c/%[1]s">Caring for %[1]s</a></ul>`, topic)
+	return fmt.Sprintf(`<div><ul><li><a href="/a/%[1]s">All about %[1]s</a><li><a href="/b/%[1]s">Buying %[1]s</a>`+
+		`<li><a href="/c/%[1]s">Caring for %[1]s</a></ul></div>`, topic)
 }
 
 func TestEachRuleHoldsBackItsNoiseAndNotItsNews(t *testing.T) {

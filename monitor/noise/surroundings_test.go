@@ -76,6 +76,12 @@ func TestOnlyABoxOfLinksBesideTheTextIsTakenToRotate(t *testing.T) {
 		"links below the text": {func(topic string) string {
 			return document("", box(topic))
 		}, "!!...."},
+		"links under a heading of their own": {func(topic string) string {
+			return document("", strings.Replace(box(topic), "<ul>", "<h3>Zajímavosti</h3><ul>", 1))
+		}, "!!...."},
+		"a bare list that carries the text on": {func(topic string) string {
+			return document("", strings.NewReplacer("<div>", "", "</div>", "").Replace(box(topic)))
+		}, "!!!!!!"},
 		"links within the text": {func(topic string) string {
 			middle := extracttest.Paragraph(7)
 			return strings.Replace(document("", ""), middle, middle+box(topic), 1)

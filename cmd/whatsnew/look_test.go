@@ -34,11 +34,11 @@ func TestHistoryShowAndDiff(t *testing.T) {
 	}
 	shown, compared := app.OK("show", strings.TrimPrefix(url, "http://")), app.OK("diff", url)
 	outputHas(t, shown, "The fee is 45 euros.")
-	outputHas(t, compared, "version 2", "version 4", "[-30 euros-]{+45 euros+}", "Minor (footer)")
+	outputHas(t, compared, "version 2", "version 4", "[-30 euros-]{+45 euros+}", "Minor (", "[surroundings]")
 	if strings.Contains(shown+compared, "\x1b") {
 		t.Error("a page's escape sequence reached the terminal")
 	}
-	outputHas(t, app.OK("why", url), "It is watched", "was minor", "footer", "last reported as changed")
+	outputHas(t, app.OK("why", url), "It is watched", "was minor", "[surroundings]", "last reported as changed")
 	outputHas(t, app.OK("show", url, "--at", "today"), "Version 4, first seen", "The fee is 45 euros.")
 	if got := app.OK("show", url, "--at", "now", "--raw"); got != body("45", "Legal notice") {
 		t.Errorf("the version of now is %q", got)
@@ -106,7 +106,7 @@ func TestDemoShowsTheNewsAndLeavesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	app.Env = append(app.Env, "TMPDIR="+temporary)
-	outputHas(t, app.OK("demo"), "7 not modified", "[-20-]{+35+}", "A repair café opens", "MOVED", "REMOVED")
+	outputHas(t, app.OK("demo"), "7 not modified", "[-20-]{+35+}", "A repair café opens", "MOVED", "REMOVED", "5 changes in")
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}

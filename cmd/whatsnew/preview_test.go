@@ -2,6 +2,8 @@ package main
 
 import (
 	"image/png"
+	"io"
+	"net/http"
 	"os"
 	"testing"
 
@@ -29,4 +31,15 @@ func TestPreviewSavesAScreenshot(t *testing.T) {
 	if _, err := png.Decode(file); err != nil {
 		t.Error(err)
 	}
+}
+
+func TestPreviewPostsToAPageInsideAConfiguredSite(t *testing.T) {
+	t.Parallel()
+	app, site := rig.New(t), rig.NewSite(t)
+	site.Handle("/api", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		_, _ = io.WriteString(w, r.Method+" of "+string(body))
+	})
+	app.Watch(site.URL)
+	expectAll(t, app.OK("preview", site.URL+"/api", "--body", "q=rope"), "POST of q=rope")
 }

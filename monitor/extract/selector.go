@@ -12,6 +12,9 @@ import (
 	"whatsnew/monitor/text"
 )
 
+// fewestLetters is how many bytes of letters it takes to know a block by a part of its text.
+const fewestLetters = 8
+
 // Selectors makes values for `select` and `ignore` that find a part of a page by what it is: its
 // id, its class, its label or its words. None goes by position, so one whose part has gone finds nothing.
 type Selectors struct {
@@ -200,16 +203,18 @@ func (s *Selectors) byWords(b *Block, element *part, words string, opens bool) s
 	if words == "" || len(s.doc.Blocks) > mostBlocks {
 		return ""
 	}
-	has, test := strings.Contains, "contains"
-	if opens {
-		has, test = strings.HasPrefix, "starts-with"
+	has, test := strings.Contains, "contains(normalize-space(.), "+quoted(words)+")"
+	if words == b.Text && !text.HasLetters(words, fewestLetters) {
+		has, test = func(a, b string) bool { return a == b }, says(words)
+	} else if opens {
+		has, test = strings.HasPrefix, "starts-with(normalize-space(.), "+quoted(words)+")"
 	}
 	for i := range s.doc.Blocks {
 		if other := &s.doc.Blocks[i]; other != b && has(other.Text, words) {
 			return ""
 		}
 	}
-	test = fmt.Sprintf("[%s(normalize-space(.), %s)]", test, quoted(words))
+	test = "[" + test + "]"
 	switch alone, hasMarkup := element.size() == 1, len(b.Seams) != 1; {
 	case alone && holdsOnlyText(element):
 		return "//" + element.tag + test
@@ -224,7 +229,7 @@ func (s *Selectors) byWords(b *Block, element *part, words string, opens bool) s
 // lastingWords returns the words by which a block can be known when it has changed again, and whether
 // it opens with them. They have no figures, and the earlier block, if there is one, has them too.
 func lastingWords(b, earlier *Block) (words string, opens bool) {
-	const fewestLetters, fewestInLabel, longest = 10, 3, 60
+	const fewestInLabel, longest = 3, 60
 	spans := []diff.Span{{Op: diff.Equal, Text: b.Text}}
 	if earlier != nil {
 		spans = diff.Words(earlier.Text, b.Text)
@@ -248,6 +253,9 @@ func lastingWords(b, earlier *Block) (words string, opens bool) {
 				words = run
 			}
 		}
+	}
+	if words == "" && len(b.Text) <= longest && !text.HasDigit(b.Text) && (earlier == nil || earlier.Text == b.Text) {
+		return b.Text, false // too short to know in part, so it is known whole
 	}
 	return words, false
 }

@@ -47,7 +47,7 @@ func TestASelectorFindsItsPartWhereverItStandsAndNothingElse(t *testing.T) {
 	// The part has @ where it varies. Another of its kind takes its place when it goes.
 	for _, c := range []struct{ open, part, other, end, described string }{
 		{``, `<p id="tip">@</p>`, `<p>Fee 5</p>`, ``, "the part named “tip”"},
-		{``, `<div class="first quote"><p>@</p></div>`, `<div class="first"><p>Fee 5</p></div>`, ``, "the parts of the kind “quote”"},
+		{``, `<div class="first quote"><p>@</p></div>`, `<div class="first"><p>Fee 5</p></div>`, ``, "each part of the kind “quote”"},
 		{``, `<p>Boats in port today: <b>@</b></p>`, `<p>Fee 5</p>`, ``, "the text that begins “Boats in port today:”"},
 		{``, `<p>@ boats are in port</p>`, `<p>Fee 5</p>`, ``, "the text that has “boats are in port” in it"},
 		{``, `<p>Ann's "pick" of the day: @</p>`, `<p>Fee 5</p>`, ``, `the text that begins “Ann's "pick" of the day:”`},
@@ -92,6 +92,14 @@ func TestAPartThatOnlyItsPositionTellsApartHasNoSelector(t *testing.T) {
 		if selector := doc.Selectors().Block(len(doc.Blocks)-1, nil); selector != "" {
 			t.Errorf("the end of %s has the selector %s", body, selector)
 		}
+	}
+}
+
+func TestAShortBlockIsKnownByAllOfItsText(t *testing.T) {
+	const page = harbourRules + `<p>Booking closes at noon.</p><p>Book</p>`
+	selector := readWith(t, page, Settings{}).Selectors().Block(3, nil)
+	if hidden := hiddenBy(t, selector, page); !slices.Equal(hidden, []string{"Book"}) || DescribeSelector(selector) != "the text “Book”" {
+		t.Errorf("%s, described as %q, hides %q", selector, DescribeSelector(selector), hidden)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 var siteKeyGroups = sync.OnceValue(func() []KeyGroup {
 	return []KeyGroup{
 		{Keys: mainKeys()},
-		{Title: "What is compared", Summary: "Menus, footers and clocks are left out already", Keys: filterKeys()},
+		{Title: "What is compared", Summary: "Menus, clocks and other noise are held back already", Keys: filterKeys()},
 		{Title: "In a browser", Summary: "For pages that scripts fill in", Keys: browserKeys()},
 		{Title: "Which pages", Summary: "Scope and limits", Keys: scopeKeys()},
 		{Title: "Requests", Summary: "Pace and limits", Keys: requestKeys()},

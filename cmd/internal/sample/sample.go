@@ -25,6 +25,7 @@ type Site struct {
 	URL    string
 	server *http.Server
 	edited atomic.Bool
+	began  time.Time
 }
 
 // Serve starts the site.
@@ -33,7 +34,7 @@ func Serve(ctx context.Context) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Site{URL: "http://" + listener.Addr().String() + "/"}
+	s := &Site{URL: "http://" + listener.Addr().String() + "/", began: time.Now().UTC()}
 	s.server = &http.Server{Handler: s, ReadHeaderTimeout: time.Minute}
 	go func() { _ = s.server.Serve(listener) }() // it ends with Close
 	return s, nil
@@ -52,9 +53,9 @@ const layout = `<!doctype html><html lang="en"><title>%[1]s</title>
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	edited := s.edited.Load()
-	built, menu := "2026-03-02 08:00:12", `<a href="/rooms">Rooms</a> <a href="/fax">Fax</a>`
+	built, menu := s.began.Add(-time.Minute), `<a href="/rooms">Rooms</a> <a href="/fax">Fax</a>`
 	if edited {
-		built, menu = "2026-03-09 08:00:47", `<a href="/study-rooms">Rooms</a>`
+		built, menu = s.began, `<a href="/study-rooms">Rooms</a>`
 	}
 	page, found := pages(edited)[r.URL.Path]
 	switch {
@@ -65,7 +66,7 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !found:
 		http.NotFound(w, r)
 	default:
-		body := fmt.Sprintf(layout, page.title, page.content, built, menu)
+		body := fmt.Sprintf(layout, page.title, page.content, built.Format(time.DateTime), menu)
 		w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha256.Sum256([]byte(body))))
 		http.ServeContent(w, r, "page.html", time.Time{}, strings.NewReader(body))
 	}

@@ -88,6 +88,10 @@ func ToPreview(cfg *config.Config, typed, name string, flags Keys) (*monitor.Sit
 	if err := cfg.RequireSites(site); err != nil {
 		return nil, "", err
 	}
+	// A request's body and a browser's steps are for the start page, and these flags mean the page that is named.
+	if (flags["method"] != nil || flags["steps"] != nil) && !isOtherServer(site.URL, draft.URL) {
+		flags = flags.with(Keys{"url": config.Literal(draft.URL)})
+	}
 	keys, err := json.Marshal(flags)
 	if err != nil {
 		return nil, "", err

@@ -23,11 +23,12 @@ const (
 type Row struct {
 	Op Op `json:"op"`
 	store.Edit
-	IsHeading bool   `json:"is_heading,omitempty"`
-	Minor     string `json:"minor,omitempty"`    // why the difference is not news
-	Selector  string `json:"selector,omitempty"` // what to ignore so as not to see it again
-	Outside   bool   `json:"-"`                  // it is no block of the page, so only Heading says where it is
-	Blocks    int    `json:"blocks,omitempty"`   // in a gap
+	IsHeading  bool   `json:"is_heading,omitempty"`
+	Minor      string `json:"minor,omitempty"`    // why the difference is not news
+	Selector   string `json:"selector,omitempty"` // what to ignore so as not to see it again
+	Outside    bool   `json:"-"`                  // it is no block of the page, so only Heading says where it is
+	UnderTitle bool   `json:"-"`                  // Parents is only the page's own heading
+	Blocks     int    `json:"blocks,omitempty"`   // in a gap
 
 	content string // the newer version's block, unless that is surroundings
 }
@@ -43,6 +44,9 @@ func rowsOf(before, after *extract.Document, edits []compare.Edit) (rows []Row) 
 	selectors := after.Selectors()
 	for _, edit := range edits {
 		row := Row{Op: opOf(edit.Old, edit.New), Edit: monitor.StoredEdit(edit), Minor: edit.Minor}
+		if b := edit.Block(); b != nil && b.Section != nil && len(edit.Parents) == 1 {
+			row.UnderTitle = b.Section.Parent != nil && b.Section.Parent.IsTitle
+		}
 		switch from, to := edit.Positions(); {
 		case to >= 0:
 			row.IsHeading = after.Blocks[to].IsHeading
@@ -139,7 +143,7 @@ func withGaps(rows []Row) (kept []Row) {
 		if row.IsHeading {
 			heading = i
 		}
-		if row.Differs() {
+		if keep[i] = keep[i] || row.Outside; row.Differs() && !row.Outside { // that has no neighbours
 			keep[max(i-1, 0)], keep[i], keep[i+1] = true, true, true
 			if heading >= 0 {
 				keep[heading] = true

@@ -38,3 +38,10 @@ func TestRowsHoldTheWholeNewerVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditOutsideTheBlocksKeepsNoNeighbours(t *testing.T) {
+	rows := withGaps([]Row{{Op: Edited, Outside: true}, {Op: Equal}, {Op: Equal}})
+	if len(rows) != 2 || !rows[0].Outside || rows[1].Blocks != 2 {
+		t.Errorf("got %+v", rows)
+	}
+}

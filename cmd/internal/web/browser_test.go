@@ -138,7 +138,9 @@ func TestInChromium(t *testing.T) {
 	b.enter("Name", "zoo")
 	b.enter("Public", " ")
 	b.press("Preview the text", "A ticket costs ten euros.")
-	b.press("Add the site", "The site is added")
+	b.press("Ignore this", "The text “Fees” is ignored")
+	b.press("Save the site like this", "The site is added", "Ignores the text “Fees”")
+	b.press("Undo", "That rule is undone")
 	f.pass()
 
 	t.Log("reading a change, and ignoring a part")

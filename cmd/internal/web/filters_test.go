@@ -38,6 +38,7 @@ func TestIgnoringAPartHidesThatPartAloneUntilItIsUndone(t *testing.T) {
 	form := url.Values{"selector": {f.get(history).attribute("[name=selector]", "value")}}
 	f.post("/sites/zoo/ignore", form).is(200, "on 1 of the 2 pages", "Animal of the day: otter").lacks("The fee", "Children")
 	f.get("/sites/zoo").is(200).lacks("Animal of the day")
+	f.post("/sites/zoo/edit", url.Values{"url": {site.URL}, "selector": form["selector"]}).is(200, "from 1 of the 2 pages")
 	form.Set("confirmed", "true")
 	f.post("/sites/zoo/ignore", form).is(303)
 	rules := f.get("/sites/zoo").is(200, "Ignores the text that begins “Animal of the day:”")
@@ -56,7 +57,7 @@ func TestIgnoringAPartHidesThatPartAloneUntilItIsUndone(t *testing.T) {
 
 	site.Page("/", "Zoo", "The fee is twelve euros.", rig.Link("/fees"))
 	f.pass()
-	f.get(history).is(200, "tapir").lacks("Ignore this part")
+	f.get(history).is(200, "tapir").lacks(`name="selector"`)
 	f.post("/sites/zoo/ignore", url.Values{"selector": {"main"}}).is(200, "Nothing would be left of 2 pages")
 }
 
@@ -71,8 +72,8 @@ func TestThePreviewShowsAllThatIsReadAndLetsPartsBeChosen(t *testing.T) {
 	}
 	preview := press("action", "preview").is(200, "[picture: heron.jpg]", "struck out: twelve", "no longer available", "/pay</span>")
 	parts := preview.attributes("[name=watch-part]", "value")
-	press("selector", parts[0]).is(200, "“Animal of the day: heron” is ignored", ">.ad\n//p[").lacks(">Animal of the day")
-	press("watch-part", parts[1]).is(200, "Only the section “Fees” is watched", "Adults pay").lacks("Animal of the day")
+	press("selector", parts[1]).is(200, "“Animal of the day: heron” is ignored", ">.ad\n//p[").lacks(">Animal of the day")
+	press("watch-part", parts[2]).is(200, "Only the section “Fees” is watched", "Adults pay").lacks("Animal of the day")
 	f.same("sites saved", len(f.client().list("sites", "name", "/sites")), "0")
 }
 

@@ -86,9 +86,9 @@ func TestMinorVersionsAndDifferencesOnRequest(t *testing.T) {
 		f.pass()
 	}
 	page := f.firstPage("a")
-	usual := f.get(page).is(200, "<del>ten</del>", "<ins>twelve</ins>", "minor difference").lacks("Press")
+	usual := f.get(page).is(200, "<del>ten</del>", "<ins>twelve</ins>", "minor difference").lacks("<ins>Press")
 	f.same("versions", usual.attributes("[name=to][type=radio]", "value"), "[3 1]")
-	f.same("with minor", f.get(page+"?minor=true").is(200, "Press", "Minor: navigation").attributes("[name=to][type=radio]", "value"), "[3 2 1]")
+	f.same("with minor", f.get(page+"?minor=true").is(200, "Press", "Minor: a menu [menu]").attributes("[name=to][type=radio]", "value"), "[3 2 1]")
 	f.get(page+"?from=1&to=2").is(200, "Careers", "Jobs")
 	f.get(page+"?from=3&to=1").is(200, "<del>twelve</del>")
 	f.get(page+"?from=1&to=1").is(200, "the same text")

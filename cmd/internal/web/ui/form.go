@@ -47,7 +47,7 @@ func siteForm(v *visit, site service.Site) error {
 	if site.ID == 0 {
 		f.Groups[0].Fields[0].Value = v.Query.Get("url")
 	}
-	return v.show("form", view{"Site": site, "Form": f, "Preview": nil, "Chosen": ""})
+	return v.show("form", view{"Site": site, "Form": f, "Preview": nil, "Chosen": "", "Effect": nil})
 }
 
 func submitSite(v *visit, site service.Site) error {
@@ -74,8 +74,12 @@ func submitSite(v *visit, site service.Site) error {
 			return toPass(v, site, "saved")
 		}
 	}
+	var effect *service.Effect
+	if selector := v.form("selector"); selector != "" && site.ID != 0 && err == nil {
+		effect, err = v.Filters.Effect(v.ctx(), site, selector, 0)
+	}
 	f.blame(v.refusing(err), err)
-	return v.show("form", view{"Site": site, "Form": f, "Preview": preview, "Chosen": chosen})
+	return v.show("form", view{"Site": site, "Form": f, "Preview": preview, "Chosen": chosen, "Effect": effect})
 }
 
 // addChosenPart enters the part whose button in the preview was pressed, if one was, as if it

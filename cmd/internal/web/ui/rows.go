@@ -50,7 +50,7 @@ func stretchesOf(rows []service.Row, whole bool) (all []stretch) {
 	for i, row := range rows {
 		where := ""
 		if path := digest.Path(row.Edit); row.Differs() && path != section {
-			if section = path; row.Outside || len(row.Parents) > 0 {
+			if section = path; row.Outside || len(row.Parents) > 0 && !row.UnderTitle {
 				where = path
 			}
 		}
@@ -116,6 +116,10 @@ func showRow(row service.Row, first, whole bool) shownRow {
 	}
 	spans := []diff.Span{{Op: diff.Equal, Text: cmp.Or(row.New, row.Old)}}
 	if row.Op == service.Edited {
+		if text, found := beforeAndAfter(row.Edit); found {
+			shown.Text = text
+			return shown
+		}
 		spans = digest.MarkWords(row.Edit)
 	}
 	if !whole && (row.Op == service.Edited || row.Op == service.Equal) {
@@ -123,6 +127,22 @@ func showRow(row service.Row, first, whole bool) shownRow {
 	}
 	shown.Text = marked{markUp(spans, diff.Equal), markUp(spans, diff.Added), markUp(spans, diff.Removed)}
 	return shown
+}
+
+// beforeAndAfter shows an edit as "old → new" where a digest does, as for a link's target, which is unreadable in fragments.
+func beforeAndAfter(edit store.Edit) (_ marked, found bool) {
+	passages := digest.Excerpt(store.Change{Edits: []store.Edit{{Old: edit.Old, New: edit.New}}}, 1, digest.All)
+	if len(passages) != 1 || !passages[0].Arrows {
+		return marked{}, false
+	}
+	spans := passages[0].Spans
+	var oneSide []diff.Span
+	for i, span := range spans {
+		if isArrow := i > 0 && spans[i-1].Op == diff.Removed; !isArrow {
+			oneSide = append(oneSide, span)
+		}
+	}
+	return marked{markUp(spans, diff.Equal), markUp(oneSide, diff.Added), markUp(oneSide, diff.Removed)}, true
 }
 
 // shortenUnchanged keeps of unchanged text what stands next to a difference, and marks each cut.

@@ -40,3 +40,15 @@ func TestAChangedRowTakesItsNeighboursIntoItsTable(t *testing.T) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 }
+
+func TestALinksTargetIsMarkedWhole(t *testing.T) {
+	edit := store.Edit{Old: "Pay [link: https://pay.a.example/]", New: "Pay [link: https://a-pay.example/]"}
+	want := marked{
+		Both: "Pay, link: <del>https://pay.a.example/</del> → <ins>https://a-pay.example/</ins>",
+		Old:  "Pay, link: <del>https://pay.a.example/</del>",
+		New:  "Pay, link: <ins>https://a-pay.example/</ins>",
+	}
+	if got := showRow(service.Row{Op: service.Edited, Edit: edit}, true, false).Text; got != want {
+		t.Errorf("got %q", got)
+	}
+}

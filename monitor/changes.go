@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,24 +18,27 @@ import (
 // changeWriter makes a round's items into the changes of its settlement.
 type changeWriter struct {
 	*round
+	told     settle.Told
 	siteName siteName
 	template map[string]bool // the texts of the start page's blocks; read for the first new page
 }
 
-func newChangeWriter(ctx context.Context, r *round, items int) (*changeWriter, error) {
+func newChangeWriter(ctx context.Context, r *round, result settle.Result) (*changeWriter, error) {
 	const sampled = 40
-	if items == 0 {
-		return nil, nil
+	w := &changeWriter{round: r, told: result.Told}
+	if len(result.Items) == 0 {
+		return w, nil
 	}
 	titles, err := r.store.Titles(ctx, r.site.ID, sampled)
-	return &changeWriter{round: r, siteName: siteNameIn(titles)}, err
+	w.siteName = siteNameIn(titles)
+	return w, err
 }
 
 func (w *changeWriter) add(ctx context.Context, item settle.Item) (err error) {
 	from := w.sources[item.Of]
 	page, pending := from.page, from.pending
 	change := store.Change{
-		Kind: store.Kind(item.Kind), PageID: page.ID, URL: item.URL, FromURL: item.FromURL, Title: page.Title, NoIndex: page.NoIndex,
+		Kind: store.Kind(item.Kind), PageID: page.ID, URL: item.URL, FromURL: item.FromURL, Title: cmp.Or(item.Title, page.Title), NoIndex: page.NoIndex,
 		DetectedAt: pending.DetectedAt, FromVersion: pending.FromVersion, ToVersion: pending.ToVersion,
 	}
 	switch item.Kind {
@@ -132,7 +136,7 @@ func (w *changeWriter) showSuccessor(ctx context.Context, change *store.Change, 
 	edits := compare.News(noise.Compare(docs[0], docs[1], noise.Facts{Before: w.now(), After: w.now(), Places: w.state.Places}).Edits)
 	// A page's links to itself and to what lies beside it move with it.
 	edits = slices.DeleteFunc(edits, func(e compare.Edit) bool {
-		return e.OldLink != "" && scope.Origin(e.OldLink) == scope.Origin(e.NewLink) && (scope.Name(e.OldLink) == scope.Name(e.NewLink) || e.OldLink == old.URL)
+		return w.told.Has(e) || e.OldLink != "" && scope.Origin(e.OldLink) == scope.Origin(e.NewLink) && (scope.Name(e.OldLink) == scope.Name(e.NewLink) || e.OldLink == old.URL)
 	})
 	if len(edits) == 0 && item.Kind == settle.Changed {
 		change.Kind, change.FromURL, change.Reason = store.KindMoved, old.URL, ""

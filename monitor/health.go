@@ -80,13 +80,15 @@ func (h health) ofPages(ctx context.Context) (changes []store.Change, err error)
 	return changes, err
 }
 
+func (h health) hasTroubledPages() bool {
+	return h.state.Pass.AnyFailed || h.record.Errors > 0 || h.state.PagesReported > 0
+}
+
 // sortTroubled finds the pages that have newly failed for long enough, and the reported ones that work again.
+// It goes by what has been committed.
 func (h health) sortTroubled(ctx context.Context) (failing, recovered []*store.Page, err error) {
-	if !h.state.Pass.AnyFailed && h.record.Errors == 0 && h.state.PagesReported == 0 {
+	if !h.hasTroubledPages() {
 		return nil, nil, nil
-	}
-	if err := h.commit(ctx, nil); err != nil {
-		return nil, nil, err
 	}
 	troubled, err := h.store.TroubledPages(ctx, h.site.ID)
 	h.state.PagesReported = 0

@@ -157,12 +157,17 @@ func (p *pass) followToNewDomain(ctx context.Context) error {
 
 // finish settles the pass, adds the news of its health, and ends it, all in its last commit.
 func (p *pass) finish(ctx context.Context) error {
+	h := health{journal: &p.journal}
+	if h.hasTroubledPages() {
+		if err := p.commit(ctx, nil); err != nil {
+			return err
+		}
+	}
 	settlement, err := settlePending(ctx, &p.journal)
 	if err != nil {
 		return err
 	}
 	cutByHost := p.stopReason != "" && !p.budgetSpent
-	h := health{journal: &p.journal}
 	if cutByHost && p.frontier.HasWorkingPagesLeft() {
 		h.cutShort = p.stopReason
 	}

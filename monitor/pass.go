@@ -148,15 +148,17 @@ func (p *pass) newVisitor(ctx context.Context, n int, isStart bool) (*visitor, e
 	check, now := p.frontier.Check(n), p.now()
 	verify := visit.VerifyDue(&page, check, p.site.VerifyEvery, now) && page.Role != store.RolePicture ||
 		len(p.state.Distrust) > 0 && p.state.Distrust[formats.MediaType(page.ContentType)] > 0
-	return &visitor{account: p.account, index: p, address: p.frontier.Address(&page), Input: visit.Input{
-		Page: page, Check: check, Plan: visit.PlanFor(&page, isStart, verify), Now: now, Replacement: p.recorder.replacementOf(n),
+	v := &visitor{account: p.account, index: p, address: p.frontier.Address(&page), Input: visit.Input{
+		Page: page, Check: check, Now: now, Replacement: p.recorder.replacementOf(n),
 		Site: visit.Site{
 			Reading: *p.reading, Bounds: p.frontier.Bounds, IsStart: isStart, StartFailed: p.state.Pass.StartFailed,
 			MaxSize: p.site.Fetch.MaxSize, ObeysRobots: !p.site.IgnoreRobots, Salt: p.site.salt(), Setup: p.site.setup(isStart),
 			MayAskAgain: p.site.Fetch.Method != http.MethodPost, MayPostpone: p.frontier.Counted() > 1 && p.hasRoomFor(roomToPostpone),
 			Places: p.state.Places, Reported: p.reported,
 		},
-	}}, nil
+	}}
+	v.Plan = visit.PlanFor(&page, &v.Site, verify)
+	return v, nil
 }
 
 func (p *pass) stateOf(url string) store.State {

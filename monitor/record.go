@@ -89,7 +89,8 @@ func (r *recorder) recordFindings(in *visit.Input, result *visit.Result) {
 		}
 	}
 	for _, p := range result.Learnt {
-		r.state.Places = noise.Merge(r.state.Places[max(len(r.state.Places)-maxPlaces+1, 0):], p)
+		places := noise.Merge(r.state.Places, p)
+		r.state.Places = places[max(len(places)-maxPlaces, 0):]
 	}
 	for _, p := range result.Unlearnt { // visits under way share the list, so it is never altered in place
 		r.state.Places = slices.DeleteFunc(slices.Clone(r.state.Places), func(known noise.Place) bool { return known.ID() == p.ID() })

@@ -26,8 +26,8 @@ const (
 )
 
 // settlePending turns a site's pending differences into changes, and returns the last of them
-// for the caller to commit. Each commit ends just the differences that it tells of, so
-// after a crash the next settling takes up the rest.
+// for the journal's very next commit, since its state already counts them as told. Each commit ends
+// just the differences that it tells of, so after a crash the next settling takes up the rest.
 func settlePending(ctx context.Context, j *journal) (*store.Settlement, error) {
 	if j.state.Unsettled.IsZero() {
 		return &store.Settlement{}, nil
@@ -80,7 +80,7 @@ func (r *round) load(ctx context.Context) (last bool, err error) {
 		return false, err
 	}
 	r.settlement = &store.Settlement{}
-	r.input = settle.Site{Pages: r.frontier.Counted(), Strict: r.site.Extract.Strict, Now: r.now(), Told: r.state.Told}
+	r.input = settle.Site{Pages: r.frontier.Counted(), Strict: r.site.Extract.Strict, Now: r.now(), Pass: r.record.Number, Told: r.state.Told}
 	for _, step := range []func() error{
 		func() error { return r.loadDifferences(ctx, pendings) },
 		func() error { return r.loadTwins(ctx, unsettled) },
@@ -143,7 +143,7 @@ func (r *round) add(from source, kind settle.Kind, finding visit.Finding) {
 	r.sources, r.differences = append(r.sources, from), append(r.differences, settle.Difference{
 		Kind: kind, URL: page.URL, Title: page.Title, Before: pending.TextBefore, After: pending.TextAfter, Target: pending.Target,
 		Edits: finding.Edits, Redesigned: finding.Redesigned, NoIndex: page.NoIndex,
-		CheckedAt: finding.CheckedAt, VersionAt: finding.VersionAt,
+		CheckedIn: finding.CheckedIn, VersionAt: finding.VersionAt,
 	})
 }
 
@@ -252,7 +252,7 @@ func (r *round) version(ctx context.Context, page *store.Page, number int32) (do
 // settle returns the round's settlement, less the batches of new pages that it has committed.
 func (r *round) settle(ctx context.Context) (*store.Settlement, error) {
 	result := settle.Settle(r.differences, r.input)
-	writer, err := newChangeWriter(ctx, r, len(result.Items))
+	writer, err := newChangeWriter(ctx, r, result)
 	if err != nil {
 		return nil, err
 	}

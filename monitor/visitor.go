@@ -134,6 +134,9 @@ func (v *visitor) supply(ctx context.Context, asked visit.Result) (err error) {
 		for range visit.Looks {
 			if look, _ := v.ask(ctx, v.address, v.Plan.InFull()); look != nil {
 				v.Looks = append(v.Looks, look)
+				if visit.IsSameFile(v.Answer, look) {
+					break
+				}
 			}
 		}
 	case visit.NeedProbe:

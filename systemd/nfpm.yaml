@@ -27,6 +27,8 @@ contents:
   - {src: config.example.yaml, dst: /usr/share/whatsnew/config.example.yaml}
   - {src: chromium.conf, dst: /usr/share/whatsnew/chromium.conf}
   - {src: README.md, dst: /usr/share/doc/whatsnew/README.md}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/whatsnew/CHANGELOG.md}
+  - {src: LICENSE.cldr, dst: /usr/share/doc/whatsnew/LICENSE.cldr}
   - {src: docs, dst: /usr/share/doc/whatsnew/docs, type: tree}
   - {src: whatsnew.1.gz, dst: /usr/share/man/man1/whatsnew.1.gz}
   - {src: completions.bash, dst: /usr/share/bash-completion/completions/whatsnew}

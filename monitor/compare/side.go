@@ -17,6 +17,7 @@ type line struct {
 	details string         // its states, and where its links lead
 	links   []extract.Link // that begin in it
 	targets []string       // by link
+	isAged  bool           // it is a short line that tells an age
 	name    string         // of its row, card or entry, or the label of a lone figure
 }
 
@@ -64,6 +65,7 @@ func sideOf(doc *extract.Document, blocks []extract.Block, head, tail int, keyCo
 		l := &lines[i]
 		*l = line{Block: &blocks[head+i], index: head + i}
 		l.setKey(doc)
+		l.isAged = !doc.Data && l.Row == nil && l.Record == nil && lang.TellsAge(l.Text)
 		l.name = nameOf(blocks, l.index, keyColumns)
 		if l.Surroundings != "" && !doc.Strict {
 			s.surroundings = append(s.surroundings, l)
@@ -197,12 +199,15 @@ func without(lines []*line, taken map[*line]bool) []*line {
 }
 
 // identities returns what blocks are aligned by. Every teaser has its "Read more" and many plans
-// cost €10, so such a block is known by its name as well.
+// cost €10, so such a block is known by its name as well. "3 hours ago" is known without its
+// number, which the next post will have an hour later.
 func identities(lines []*line) []string {
 	const enough = 80
 	all := make([]string, len(lines))
 	for i, l := range lines {
-		if all[i] = l.key; !strings.Contains(l.Text, l.name) {
+		if all[i] = l.key; l.isAged {
+			all[i] = text.WithoutNumbers(l.key)
+		} else if !strings.Contains(l.Text, l.name) {
 			all[i] += "\n" + l.name[:min(len(l.name), enough)]
 		}
 	}

@@ -106,6 +106,12 @@ func (b *Block) Slot() (slot uint64, named bool) {
 	return b.part.slot(), named
 }
 
+// IsNamed reports whether the block's element, or the one around it, has a word in its id or class.
+func (b *Block) IsNamed(word string) bool {
+	p := b.part
+	return p != nil && p.parent != nil && mentions(p.id+p.class+p.container().id+p.container().class, word)
+}
+
 // IsListItem reports whether the block is a whole item of a list whose order has no meaning.
 func (b *Block) IsListItem() bool {
 	return b.part != nil && b.part.atom == atom.Li && b.part.size() == 1 && !b.part.container().ordered

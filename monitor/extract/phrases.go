@@ -19,6 +19,9 @@ func isAcceptance(b *Block) bool {
 	return (b.IsControl || b.IsLink()) && len(b.Text) < 60 && lang.LabelOf(b.Text).Starts(lang.Accept)
 }
 
+// IsAcceptance reports whether the block is a button or link that answers a consent dialog.
+func (b Block) IsAcceptance() bool { return isAcceptance(&b) }
+
 func isDismissal(b *Block) bool {
 	label := lang.LabelOf(b.Text)
 	return b.IsControl && (label == "" || label.Is(lang.Dismiss) || label.Starts(lang.Accept))

@@ -19,7 +19,7 @@ func findRecords(doc *Document) {
 	// Parts are in document order, so the largest part that is a record comes first.
 	done := int32(0)
 	for _, p := range doc.parts[1:] {
-		if p.start < done || p.size() > cardBlocks {
+		if isLandmark := isMain <= p.hint && p.hint <= isAside && p.size() > 1 && !p.inside(atom.Article, atom.Li); isLandmark || p.start < done || p.size() > cardBlocks {
 			continue
 		}
 		if record := recordOf(doc, p); record != nil {
@@ -69,7 +69,13 @@ func cardTitle(doc *Document, p *part) (title string) {
 	if p.isSection() || p.size() < 2 {
 		return ""
 	}
+	listed := 0
 	for _, b := range doc.Blocks[p.start:p.end] {
+		if b.part.atom == atom.Li && b.IsLink() && len(b.Links) > 0 {
+			if listed++; listed > 1 { // a box of links, each of them an entry
+				return ""
+			}
+		}
 		if b.IsHeading && (title != "" || b.level == 1 || b.level == rowHeading) || b.Unlinked() > entryBytes/4 || b.Row != nil {
 			return ""
 		}

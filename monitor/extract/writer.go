@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 
@@ -68,6 +70,9 @@ func (w *writer) write(s string) {
 		w.line.text = text.Append(w.line.text, first)
 		w.flush()
 		s = rest
+	}
+	if w.line.needsSpaceBefore(s) {
+		w.line.text = text.AppendSpace(w.line.text)
 	}
 	w.line.text = text.Append(w.line.text, s)
 }
@@ -176,6 +181,20 @@ func (w *writer) popThrough(p *part) {
 			w.doc.parts = w.doc.parts[:len(w.doc.parts)-1]
 		}
 	}
+}
+
+// needsSpaceBefore reports whether a text starts an element that a style sheet must be setting apart from
+// the one before it, as in <time>4 May</time><span>By Ann</span>.
+func (l *line) needsSpaceBefore(s string) bool {
+	if len(l.seams) == 0 {
+		return false
+	}
+	if seam := l.seams[len(l.seams)-1]; int(seam.At) != len(l.text) || !seam.Between {
+		return false
+	}
+	last, _ := utf8.DecodeLastRune(l.text)
+	next, _ := utf8.DecodeRuneInString(s)
+	return (unicode.IsLower(last) || unicode.IsDigit(last)) && unicode.IsUpper(next)
 }
 
 // blockSeams returns the seams as a block has them. In preformatted text a line's end is a space like any other.

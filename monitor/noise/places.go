@@ -99,7 +99,6 @@ func (p Place) allows(s string) bool {
 }
 
 // Learn returns the places in which answers that came seconds apart differ by what would be news.
-// Known are the places learnt so far.
 func Learn(answers []*extract.Document, url string, facts Facts) (learnt []Place) {
 	var edits []compare.Edit
 	for i := 1; i < len(answers); i++ {

@@ -65,7 +65,8 @@ var rules = []Rule{
 		`<p>Page generated in 0.0{13|27} seconds with {9|11} queries</p>`, `<p>Reports are generated in {5|30} seconds</p>`),
 	stampRule("request-id", "a request id", `<p>Request ID: {9f8e|1a2b}7d6c5b4a3928</p>`, `<p>SHA-1: {9f8e|1a2b}7d6c5b4a3928</p>`),
 	stampRule("counter", "a count of views or comments", `<p>By Ann · {1,204|1.3K} views</p>`, `<p>By Ann · {1,204|1,190} views</p>`),
-	stampRule("audience", "how many are online", `<p>{12|7} users online</p>`, `<p>Maximum: {12|7} users online</p>`),
+	stampRule("audience", "how many are online, or have visited", `<p>{12|7} users online</p>`, `<p>Maximum: {12|7} users online</p>`),
+	stampRule("weather", "the weather", `<h3>Weather in Ashby</h3><p>{14 °C, cloudy|17 °C, sunny}</p>`, `<h3>The lido</h3><p>{14 °C, closed|17 °C, open}</p>`),
 	stampRule("copyright", "a copyright year", `<p>Photographs © 2001–{2030|2031} Ann Lee</p>`, `<p>Photographs of 2001–{2030|2031}</p>`),
 
 	{Varies, "it varies by itself", byBehaviour, (*candidate).isInLearntPlace, "", ""},

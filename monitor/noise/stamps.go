@@ -20,6 +20,7 @@ type figureChange struct {
 	oldText, newText string
 	// The words of its field before and after it. A field ends at a separator or another figure.
 	before, after string
+	field         string // those words with the figure
 }
 
 var separator = text.Pattern(`[|·•()\[\]]| [-–—/] |[.,;!] |^[.,;]|[.!]$`)
@@ -45,6 +46,7 @@ func figureChanges(old, now string) (changes []figureChange, onlyFigures bool) {
 		if c.oldText != c.newText {
 			before, after := separator().Split(newGaps[i], -1), separator().Split(newGaps[i+1], 2)
 			c.before, c.after = strings.TrimSpace(before[len(before)-1]), strings.TrimSpace(after[0])
+			c.field = before[len(before)-1] + c.newText + after[0]
 			changes = append(changes, c)
 		}
 	}
@@ -91,7 +93,14 @@ func (c *candidate) findStamp() (id string) {
 	if lang.LabelOf(old).Is(lang.NoComments) && lang.LabelOf(c.New).Ends(lang.Counter) {
 		return "counter"
 	}
-	changes, onlyFigures := figureChanges(old, c.New)
+	if line := c.kindOfLine(); line != "" {
+		return line
+	}
+	now := withoutNameDay(c.New)
+	if old = withoutNameDay(old); old == now {
+		return "clock"
+	}
+	changes, onlyFigures := figureChanges(old, now)
 	if !onlyFigures {
 		return ""
 	}
@@ -106,7 +115,7 @@ func (c *candidate) findStamp() (id string) {
 }
 
 // withAgesBroughtUpToDate returns the older text with the newer wording of each time element whose
-// datetime has stayed, unless both wordings are dates or times of day.
+// datetime has stayed, unless both wordings are dates or times of day, or neither has a figure.
 func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 	old = c.Old
 	isAbsolute := func(s string) bool {
@@ -116,7 +125,8 @@ func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 	for _, was := range c.From.Marks {
 		for _, is := range c.To.Marks {
 			from, to := cmp.Or(was.Text, c.Old), cmp.Or(is.Text, c.New)
-			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to && (!isAbsolute(from) || !isAbsolute(to)) {
+			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to && (!isAbsolute(from) || !isAbsolute(to)) &&
+				len(lang.Figures(from+" | "+to)) > 0 {
 				old, id = strings.Replace(old, from, to, 1), "age"
 			}
 		}
@@ -162,7 +172,7 @@ func (c *candidate) kindOfStamp(f figureChange, earlier string) string {
 	case f.now.Kind != lang.Number:
 	case before.Is(lang.Took), before.Ends(lang.Took) && before.Starts(lang.Generated), earlier == "duration" && countWords(f.after) <= 2:
 		return "duration"
-	case before == "" && lang.LabelOf(f.newText+" "+f.after).Is(lang.Audience):
+	case lang.LabelOf(f.field).Is(lang.Audience):
 		return "audience"
 	case c.isCounter(f):
 		return "counter"
@@ -172,7 +182,7 @@ func (c *candidate) kindOfStamp(f figureChange, earlier string) string {
 	return ""
 }
 
-var copyrightSign = text.Pattern(`(?i)(?:©|copyright|\(c\)) ?(?:\D{0,40} )?(?:\d{4} ?[-–] ?)?$`)
+var copyrightSign = text.Pattern(`(?i)(?:©|copyright|\(c\)) ?(?:[^\d.!:]{0,40}\.?,? )?(?:\d{4} ?[-–] ?)?$`)
 
 func isAfterCopyright(s string) bool { return copyrightSign().MatchString(s[max(len(s)-70, 0):]) }
 
@@ -210,7 +220,7 @@ func (c *candidate) isClock(f figureChange) bool {
 	switch named := slices.ContainsFunc(c.To.Marks, func(m extract.Mark) bool { return m.Kind == extract.NamedClock }); {
 	case c.isFuture(f.now) || countWords(f.after) > 4:
 		return false
-	case label.Is(lang.Generated), label.Starts(lang.Generated) && f.now.HasClock && f.now.HasDate():
+	case label.Is(lang.Generated), (label.Starts(lang.Generated) || label.Is(lang.Built)) && f.now.HasClock && f.now.HasDate():
 		return true
 	case label.Is(lang.Updated) && f.now.HasClock && f.now.HasDate():
 		return since <= max(c.After.Sub(c.Before), 24*time.Hour)+widestZone
@@ -242,12 +252,19 @@ func (c *candidate) isCounter(f figureChange) bool {
 	})
 	standsApart := before == "" || c.To.StartsElement(strings.LastIndex(c.New, f.newText+" "+f.after))
 	labelled := after.Is(lang.Counter) && standsApart || before.Is(lang.Counter) && countWords(f.after) <= 1 && !strings.HasSuffix(c.Row+":", f.before) ||
-		before.Is(lang.Counter) && after == "" && c.NewEntry != ""
+		before.Is(lang.Counter) && after == "" && c.NewEntry != "" ||
+		after == "" && endsInCounterLabel(f.before) || lang.LabelOf(f.field).Is(lang.CounterLine)
 	isRound := func(n float64, written string) bool {
 		return math.Mod(n, 100) == 0 && n > 0 && !text.HasLetters(written, 1)
 	}
 	isQuota := isRound(f.old.Value, f.oldText) && isRound(f.now.Value, f.newText) || c.To.IsListItem() && lang.HasPrice(c.Anchor)
 	return (named || labelled && !isQuota) && f.now.Value >= f.old.Value
+}
+
+// endsInCounterLabel knows the last of several fields that only spaces part, as in "Source: Registry Views:".
+func endsInCounterLabel(before string) bool {
+	words := strings.Fields(before)
+	return len(words) > 1 && strings.ContainsAny(strings.Join(words[:len(words)-1], ""), ":：") && lang.LabelOf(words[len(words)-1]).Is(lang.Counter)
 }
 
 // Redates reports whether an edit only gives a "last updated" line another date.

@@ -26,41 +26,45 @@ func (c *candidate) makesStatement() bool {
 	area := c.area()
 	isNotice := area == extract.Banner || area == extract.Outside || b.IsAlert()
 	switch {
-	case area == extract.Widget || area == extract.Controls || b.IsInForm() || lang.Cookies.In(b.Text) && area != extract.Sidebar:
+	case area == extract.Widget || area == extract.Controls || b.IsInForm() || isAboutConsent(c.doc, b):
 		return false
 	case b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)):
 		return isNotice && isLoneLine(c.doc, b) && (countWords(b.Text) >= 4 || b.HasFile())
 	case area == extract.Navigation:
 		return isSentence(b.Text) && endsSentence(b.Text) || hasContact(b.Text)
 	}
-	return isSentence(b.Text) || hasContact(b.Text) || hasTellingFigure(b.Text) || isNotice && countWords(b.Text) >= 2 && !b.IsHeading ||
+	return isSentence(b.Text) || hasContact(b.Text) || hasTellingFigure(b.Text) || isNotice && countDistinctWords(b.Text) >= 2 && !b.IsHeading ||
 		c.From != nil && area != extract.Header && numberChanged(c.From.Text, b.Text)
+}
+
+// isAboutConsent knows a block that speaks of cookies in a consent dialog, in a footer, or beside a way to accept them.
+func isAboutConsent(doc *extract.Document, b *extract.Block) bool {
+	if !lang.Cookies.In(b.Text) {
+		return false
+	}
+	return b.Surroundings == extract.Consent || b.Surroundings == extract.Footer || b.IsNamed("cookie") || slices.ContainsFunc(doc.Blocks, extract.Block.IsAcceptance)
 }
 
 func isHidden(b *extract.Block) bool {
 	return slices.Contains(b.Marks, extract.Mark{Kind: extract.Hidden})
 }
 
-// isLoneLine reports whether a link stands by itself, and not in a list of its like.
+// isLoneLine reports whether a link stands by itself near the top of a page, and not in a list of its like.
 func isLoneLine(doc *extract.Document, b *extract.Block) bool {
+	const top, reach = 30, 45
 	if len(b.Links) > 1 || b.IsListItem() {
 		return false
 	}
 	slot, _ := b.Slot()
-	const reach = 30
+	isAtTop := false
 	for i := range doc.Blocks[:min(len(doc.Blocks), reach)] {
-		if other := &doc.Blocks[i]; other != b && other.Entry() != "" {
-			if otherSlot, _ := other.Slot(); otherSlot == slot {
-				return false
-			}
+		if other := &doc.Blocks[i]; other == b {
+			isAtTop = i < top
+		} else if otherSlot, _ := other.Slot(); other.Entry() != "" && otherSlot == slot {
+			return false
 		}
 	}
-	for i := range doc.Blocks[:min(len(doc.Blocks), reach)] {
-		if &doc.Blocks[i] == b {
-			return true
-		}
-	}
-	return false
+	return isAtTop
 }
 
 // countWords counts words of letters, and two characters as one where a script has no spaces.
@@ -82,13 +86,16 @@ func endsSentence(s string) bool {
 		!strings.HasSuffix(s, "...")
 }
 
+// countDistinctWords is countWords for a text that may be one word over and over, with which scripts measure fonts.
+func countDistinctWords(s string) int {
+	distinct := diff.Vocabulary{}
+	distinct.Add(s)
+	return min(countWords(s), len(distinct))
+}
+
 func isSentence(s string) bool {
 	const withFullStop, without = 3, 5
-	words, distinct := countWords(s), diff.Vocabulary{}
-	if distinct.Add(s); len(distinct) < withFullStop { // scripts measure fonts with one word over and over
-		return false
-	}
-	return words >= without || words >= withFullStop && endsSentence(s)
+	return countDistinctWords(s) >= withFullStop && (countWords(s) >= without || endsSentence(s))
 }
 
 var (

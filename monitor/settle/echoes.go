@@ -17,6 +17,8 @@ import (
 // An event is what is told of a page, now or of late, or will be if the next pass confirms it.
 type event struct {
 	came, went, changed bool
+	emptied             bool            // it has lost most of its text
+	secondHand          bool            // all that differs on it is in its surroundings, or in its entries for other pages
 	url                 string          // of the page
 	edited              diff.Vocabulary // the words that its own edits removed and added, if they are at hand
 	removed             diff.Vocabulary // all the words of the blocks that those edits replaced
@@ -27,26 +29,27 @@ type echoes struct {
 	*settler
 	events   map[uint64]*event // by scope.Place
 	template diff.Vocabulary   // of all the listings
+	later    laterPages
 }
 
 // holdEchoes holds back what listings repeat of other news, what that has pushed along, and the archive pages that it brings or takes.
 func holdEchoes(s *settler) {
-	e := &echoes{settler: s, events: map[uint64]*event{}, template: diff.Vocabulary{}}
+	e := &echoes{settler: s, events: map[uint64]*event{}, template: diff.Vocabulary{}, later: findLaterPages(s.findings)}
 	for _, f := range s.findings {
 		e.add(f)
 	}
 	for _, summary := range s.Summaries {
 		maps.Copy(e.template, summary.Template)
 	}
-	pages := s.open(Changed)
+	pages, arrivals := s.open(Changed), s.arrivals()
 	for _, f := range pages {
 		for i, edit := range f.Edits {
-			if edit.IsNews() && e.isEcho(f, edit) {
+			if edit.IsNews() && (e.isEcho(f, edit) || labelsFile(edit, arrivals[scope.Key(edit.NewEntry)])) {
 				f.Edits[i].Minor = noise.Echo
 			}
 		}
 	}
-	holdSlid(s, pages)
+	holdSlid(s, pages, e.later)
 	holdCounts(pages)
 	e.holdRepeats(pages)
 	for _, f := range s.open(New, Removed) {
@@ -65,13 +68,22 @@ func (e *echoes) add(f *finding) {
 	case f.Kind == New, f.compare != "" && f.Kind == Changed:
 		ev.came = true
 	case f.Kind == Shrunk:
-		ev.changed = true
+		ev.changed, ev.emptied = true, true
 	case f.Kind == Changed:
+		lost := 0
 		ev.changed, ev.edited, ev.removed = true, diff.Vocabulary{}, diff.Vocabulary{}
+		ev.secondHand = true
 		for _, edit := range f.Edits {
+			if entry := cmp.Or(edit.NewEntry, edit.OldEntry); edit.Around || entry != "" && scope.Place(entry) != place && e.isWatched(entry) {
+				continue
+			}
+			ev.secondHand = ev.secondHand && edit.NewEntry != "" && scope.Place(edit.NewEntry) == place && isListSize(f, edit)
 			ev.edited.Add(differingWords(edit)...)
 			ev.removed.Add(edit.Old)
+			lost += len(edit.Old) - len(edit.New)
 		}
+		summary := e.summary(f.URL)
+		ev.emptied = summary.Content != 0 && lost > summary.OwnText
 	default:
 		ev.went = true
 	}
@@ -111,6 +123,8 @@ func (e *echoes) isEcho(on *finding, edit compare.Edit) bool {
 	}
 	from, to := e.eventOf(edit.OldEntry), e.eventOf(edit.NewEntry)
 	switch {
+	case e.isRowOfFile(edit):
+		return true
 	case scope.Place(to.url) == scope.Place(on.URL) && to.url != "":
 		return false
 	case edit.OldEntry != "" && edit.OldEntry == edit.NewEntry, edit.New != "" && to.changed && !to.came && !edit.NewTitles:
@@ -121,16 +135,40 @@ func (e *echoes) isEcho(on *finding, edit compare.Edit) bool {
 	return (edit.Old == "" || from.went) && (edit.New == "" || to.came && e.saysNoMore(edit, to))
 }
 
+// labelsFile makes the few words of a link to a new file that file's title, if it has none yet, and reports whether they are.
+func labelsFile(edit compare.Edit, file *finding) bool {
+	const longest = 80
+	if file == nil || edit.Old != "" || !edit.NewTitles || edit.Row != "" || len(edit.New) > longest || !scope.IsFile(file.URL) {
+		return false
+	}
+	file.label = cmp.Or(file.label, edit.New)
+	return file.label == edit.New
+}
+
+// isRowOfFile knows a folder listing's row whose date and size have changed. The file is watched, and so speaks for itself.
+func (e *echoes) isRowOfFile(edit compare.Edit) bool {
+	if edit.OldEntry != edit.NewEntry || !e.isWatched(edit.NewEntry) || !strings.HasPrefix(edit.New, scope.Name(edit.NewEntry)) {
+		return false
+	}
+	isDated := false
+	return noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, _ string) bool {
+		isDated = isDated || f.HasClock && f.HasDate()
+		return isDated && (f.Kind == lang.Time || f.Kind == lang.Number)
+	})
+}
+
 // repeatsEdit reports whether an edit inside an entry only follows one that was made on the entry's page.
 func (e *echoes) repeatsEdit(edit compare.Edit, ev event) bool {
-	isFile := scope.IsFile(ev.url)
 	if noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, before string) bool {
-		// A folder's listing has the date and size of each file, and a list of archives the count of each.
-		return f.Kind == lang.Time && f.HasClock && ev.edited != nil || f.Kind == lang.Number && (isFile || strings.HasSuffix(before, "("))
+		// A listing has the time of each page's last edit, a file's size, or the count of each archive.
+		return f.Kind == lang.Time && f.HasClock && ev.edited != nil || f.Kind == lang.Number && (scope.IsFile(ev.url) || strings.HasSuffix(before, "("))
 	}) {
 		return true
 	}
 	words := e.summary(ev.url).Words
+	if ev.emptied && edit.Old != "" && !text.HasDigit(edit.New) && len(e.ownWords(edit.Old, words, ev.removed)) == 0 {
+		return true // a stock line stands in for the excerpt of a text that is gone
+	}
 	followsEdit := slices.ContainsFunc(differingWords(edit), func(run string) bool { return sharesWord(run, ev.edited) })
 	isOutdated := ev.edited == nil && len(e.ownWords(edit.Old, words)) > 0
 	return e.saysNoMore(edit, ev) && (followsEdit || isOutdated)
@@ -186,7 +224,7 @@ func (e *echoes) holdRepeats(pages []*finding) {
 	first := map[string]*finding{}
 	for _, f := range pages {
 		for i, edit := range f.Edits {
-			if ev := e.eventOf(cmp.Or(edit.NewEntry, edit.OldEntry)); edit.IsNews() && (ev.came || ev.changed) {
+			if ev := e.eventOf(cmp.Or(edit.NewEntry, edit.OldEntry)); edit.IsNews() && !edit.Around && (ev.came || ev.changed && !ev.secondHand) {
 				key := ev.url + "\n" + wholeEdit(edit)
 				if first[key] == nil {
 					first[key] = f
@@ -205,7 +243,7 @@ func (e *echoes) isArchive(f *finding) bool {
 	summary, listed, withPost := e.summary(f.URL), 0, false
 	for _, url := range summary.Entries {
 		ev := e.eventOf(url)
-		if scope.Place(url) == scope.Place(f.URL) || isLaterPage(url) {
+		if scope.Place(url) == scope.Place(f.URL) || e.later.has(url) {
 			continue
 		}
 		if !e.isWatched(url) && !ev.went {
@@ -214,5 +252,5 @@ func (e *echoes) isArchive(f *finding) bool {
 		listed++
 		withPost = withPost || f.Kind == New && (ev.came || ev.changed) || f.Kind == Removed && (ev.went || ev.changed)
 	}
-	return listed > 0 && summary.OwnText <= mostOwnText && (withPost || isLaterPage(f.URL) || f.Kind == New && hasRedesign(e.settler))
+	return listed > 0 && summary.OwnText <= mostOwnText && (withPost || e.later.has(f.URL) || f.Kind == New && hasRedesign(e.settler))
 }

@@ -30,9 +30,9 @@ func hasRedesign(s *settler) bool {
 // shows the edits that the design does not account for. Pages found to have it later are told of only for those.
 func foldRedesign(s *settler, told Told) []Item {
 	const lag = 7 * 24 * time.Hour
-	at, wasTold := told[redesignKey]
+	last, wasTold := told[redesignKey]
 	pages := slices.DeleteFunc(s.open(Changed), func(f *finding) bool { return !f.Redesigned })
-	lagging := wasTold && s.Now.Sub(at) < lag && !slices.ContainsFunc(pages, func(f *finding) bool { return f.VersionAt.After(at) })
+	lagging := wasTold && s.Now.Sub(last.At) < lag && !slices.ContainsFunc(pages, func(f *finding) bool { return f.VersionAt.After(last.At) })
 	if len(pages) == 0 || !lagging && !hasRedesign(s) {
 		return nil
 	}
@@ -55,7 +55,7 @@ func foldRedesign(s *settler, told Told) []Item {
 	if lagging {
 		return nil
 	}
-	told[redesignKey] = s.Now
+	told[redesignKey] = Telling{s.Now, s.Pass}
 	item := itemOf(Redesign, all[:1])
 	item.URLs, item.Edits = urlsOf(all), nil
 	// Edits of a block that stayed are the likeliest to be meant.

@@ -36,8 +36,8 @@ type Difference struct {
 	Edits         []compare.Edit // the news, if it changed
 	Redesigned    bool
 	NoIndex       bool
-	// When, before this, the page was last checked and last had a version.
-	CheckedAt, VersionAt time.Time
+	CheckedIn     int       // the pass that last checked the page before this
+	VersionAt     time.Time // when it last had a version
 }
 
 // Site is what settling must know of the site. Addresses are by scope.Key.
@@ -45,6 +45,7 @@ type Site struct {
 	Pages  int  // how many it has
 	Strict bool // nothing is minor
 	Now    time.Time
+	Pass   int // its number
 
 	Twins     map[int64]string    // by the hash of its text, a watched page that has no difference
 	Reported  map[uint64]Kind     // the last item of late about an address; a move is Removed and New
@@ -59,6 +60,7 @@ type Item struct {
 	Of      int // the difference that it tells of; of a move, the old address's
 	URL     string
 	FromURL string
+	Title   string // of a new file, the words of the link to it
 	Edits   []compare.Edit
 	// Compare, if set, is a page whose last version before the item is to be compared with the page at URL, for the edits.
 	Compare string
@@ -83,6 +85,7 @@ type finding struct {
 	movedTo string
 	compare string
 	aliases []string
+	label   string
 }
 
 type settler struct {
@@ -126,7 +129,7 @@ func Settle(differences []Difference, site Site) Result {
 		case f.Kind == Moved:
 			result.Items = append(result.Items, Item{Kind: Moved, Of: f.index, URL: f.movedTo, FromURL: f.URL, Compare: f.compare})
 		case f.Kind != Changed || len(edits) > 0 || f.compare != "":
-			result.Items = append(result.Items, Item{Kind: f.Kind, Of: f.index, URL: f.URL, Edits: edits, URLs: f.aliases, Compare: f.compare})
+			result.Items = append(result.Items, Item{Kind: f.Kind, Of: f.index, URL: f.URL, Title: f.label, Edits: edits, URLs: f.aliases, Compare: f.compare})
 		case !slices.ContainsFunc(f.Edits, func(e compare.Edit) bool { return e.Minor == folded }):
 			result.Held[f.index] = noise.Reason(f.Edits)
 		}

@@ -20,15 +20,27 @@ const (
 )
 
 // Told holds, by a hash of the edit, when each edit of late was told for the whole site. It is stored as JSON.
-type Told map[uint64]time.Time
+type Told map[uint64]Telling
+
+// Telling is when an edit was told.
+type Telling struct {
+	At   time.Time `json:"at"`
+	Pass int       `json:"pass"`
+}
+
+// Has reports whether an edit is among those told.
+func (t Told) Has(e compare.Edit) bool {
+	_, found := t[xxhash.Sum64String(wholeEdit(e))]
+	return found
+}
 
 // recent returns a copy with the edits that a slow pass may yet come upon.
 func (t Told) recent(now time.Time) Told {
 	const longest, most = 30 * 24 * time.Hour, 500
-	kept, times := Told{}, slices.SortedFunc(maps.Values(t), time.Time.Compare)
-	for hash, at := range t {
-		if now.Sub(at).Abs() < longest && !at.Before(times[max(len(times)-most, 0)]) {
-			kept[hash] = at
+	kept, times := Told{}, slices.SortedFunc(maps.Values(t), func(a, b Telling) int { return a.At.Compare(b.At) })
+	for hash, told := range t {
+		if now.Sub(told.At).Abs() < longest && !told.At.Before(times[max(len(times)-most, 0)].At) {
+			kept[hash] = told
 		}
 	}
 	return kept
@@ -96,20 +108,21 @@ func holdTemplate(s *settler) {
 // words in different ones. It holds back those that an earlier item has told, and adds the others to told.
 func foldSitewide(s *settler, told Told) (items []Item) {
 	var groups [][]occurrence
+	earlier := maps.Clone(told)
 	for pass, key := range [...]func(compare.Edit) string{wholeEdit, replacement} {
 		fewest := fewestSitewide
-		if pass == 0 || len(told) > 0 {
+		if pass == 0 || len(earlier) > 0 {
 			fewest = 1
 		}
 		for _, group := range shared(s, fewest, key) {
 			hash := xxhash.Sum64String(key(*group[0].edit))
 			isAround := pass == 0 && slices.ContainsFunc(group, func(o occurrence) bool { return o.edit.Around })
-			if at, found := told[hash]; found {
+			if at, found := earlier[hash]; found {
 				group = holdTold(group, at, isAround)
 			}
 			pages := len(urlsOf(group))
 			if pages >= fewestSitewide || isAround && pages > 0 {
-				told[hash] = s.Now
+				told[hash] = Telling{s.Now, s.Pass}
 			}
 			if pages >= fewestSitewide || isAround && pages >= fewestAround {
 				hold([][]occurrence{group}, folded)
@@ -126,10 +139,10 @@ func foldSitewide(s *settler, told Told) (items []Item) {
 // holdTold holds back an edit that was told at some time on the pages that are only now found to have
 // it, and returns the others. A page that has been checked since without it has made it by itself,
 // unless it is part of a template that reaches the pages one by one.
-func holdTold(group []occurrence, at time.Time, isAround bool) []occurrence {
+func holdTold(group []occurrence, told Telling, isAround bool) []occurrence {
 	isTemplate := isAround || len(group) >= fewestSitewide
 	return slices.DeleteFunc(group, func(o occurrence) bool {
-		lags := !o.page.CheckedAt.IsZero() && (o.page.CheckedAt.Before(at.Truncate(time.Second)) || isTemplate) && o.page.VersionAt.Before(at)
+		lags := o.page.CheckedIn > 0 && (o.page.CheckedIn <= told.Pass || isTemplate) && o.page.VersionAt.Before(told.At)
 		if lags {
 			o.edit.Minor = noise.Told
 		}

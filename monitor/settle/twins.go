@@ -78,7 +78,7 @@ func holdCopies(s *settler) {
 }
 
 // wholeEdit is equal for two edits that make the same of the same block.
-func wholeEdit(e compare.Edit) string { return e.Old + "\n" + e.New }
+func wholeEdit(e compare.Edit) string { return e.Old + e.OldPicture + "\n" + e.New + e.NewPicture }
 
 func hashOf[V any](values []V, text func(V) string) uint64 {
 	hash := xxhash.New()

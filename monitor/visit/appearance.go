@@ -97,7 +97,7 @@ func appearanceOfText(scan *discover.Page, doc *extract.Document) appearance {
 	}
 	all := strings.Join(blocks, " ")
 	switch brief := len(all) <= briefText; {
-	case brief && len(scan.Links) <= fewLinks && (lang.LabelOf(text.TitleParts(scan.Title)[0]).Is(lang.ChallengeTitle) || lang.ChallengeText.In(all)):
+	case brief && len(scan.Links) <= fewLinks && (titleChallenges(scan.Title) || lang.ChallengeText.In(all)):
 		return challenge
 	case brief && (slices.ContainsFunc(doc.Blocks, headingSaysNotFound) || lang.NotFoundText.In(all) || len(blocks) > 0 && saysNotFound(lang.LabelOf(blocks[0]))):
 		return notFound
@@ -109,6 +109,12 @@ func appearanceOfText(scan *discover.Page, doc *extract.Document) appearance {
 		return blank
 	}
 	return ordinary
+}
+
+// titleChallenges looks at a title without the site's name. What follows a colon is part of the page's own.
+func titleChallenges(title string) bool {
+	first := text.TitleParts(title)[0]
+	return lang.LabelOf(first).Is(lang.ChallengeTitle) && !strings.HasPrefix(title, first+": ")
 }
 
 func titleSaysNotFound(title string) bool {

@@ -88,6 +88,8 @@ func classifySuccess(page *store.Page, a *Answer, site *Site) Verdict {
 		}
 	}
 	switch {
+	case page.Role == store.RolePicture && (a.TooLarge || a.Head && a.Length > MaxPictureSize):
+		return classifyFile(a, "a picture of over 10 MB")
 	case a.Head:
 		return Verdict{Kind: Undecided}
 	case tooLarge:
@@ -125,6 +127,8 @@ func classifyRedirect(page *store.Page, a *Answer, site *Site) (v Verdict, decid
 	switch {
 	case page.Role != store.RolePage && a.Response != nil:
 		return v, false
+	case page.Reason == wanderingReason && !a.Permanent:
+		return Verdict{Kind: NoPage, Reason: wanderingReason}, true
 	case isHome(a.URL, site) && !isHome(page.URL, site) && page.Version > 0:
 		return Verdict{Kind: Missing, Reason: "it redirects to the home page"}, true
 	case site.IsStart:

@@ -1,9 +1,11 @@
 package visit
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"whatsnew/monitor/compare"
 	"whatsnew/monitor/extract"
@@ -12,7 +14,7 @@ import (
 	"whatsnew/monitor/scope"
 )
 
-// Looks is how often a page is asked for again.
+// Looks is how often at most a page is asked for again.
 const Looks = 2
 
 // mayLookAgain reports whether asking again could show anything: a file with a date in the past is what it is.
@@ -30,6 +32,16 @@ func (in *Input) mayLookAgain() bool {
 	return lastModified == "" || b.ContentType == renderedType || slices.Contains(memoryOf(&in.Page).Earlier, markup^int64(in.salt()))
 }
 
+// IsSameFile reports whether two answers have the same bytes under the same strong ETag, as a file
+// has, so that asking once more would show nothing.
+func IsSameFile(a, b *Answer) bool {
+	if a.Response == nil || b.Response == nil || a.Elsewhere || a.Rendered != nil {
+		return false
+	}
+	etag := a.Header.Get("Etag")
+	return strings.HasPrefix(etag, `"`) && etag == b.Header.Get("Etag") && bytes.Equal(a.Body, b.Body)
+}
+
 // lookBodies returns the bodies of the later answers that are whole and from the same address.
 func (in *Input) lookBodies() (bodies []*body) {
 	for _, a := range in.Looks {
@@ -42,20 +54,25 @@ func (in *Input) lookBodies() (bodies []*body) {
 
 func (s *Site) isReported(p noise.Place) bool { return slices.Contains(s.Reported, int64(p.ID())) }
 
+const wanderingReason = "it redirects somewhere else each time"
+
 // checkWandering finds an address that redirects somewhere else each time, such as a wiki's random page, and so is no page.
 func (r *Result) checkWandering(in *Input) (wanders bool) {
 	a := in.Answer
 	if !a.Elsewhere || a.Permanent || in.Site.IsStart || !in.Site.MayAskAgain || in.answeredBy() == in.Page.AnsweredBy ||
-		in.Site.Bounds.OutOfScope(a.URL) != "" || a.body.kind != formats.HTML || r.needs(in, NeedLooks) {
+		scope.Place(a.URL) == scope.Place(in.Page.URL) || in.Site.Bounds.OutOfScope(a.URL) != "" || a.body.kind != formats.HTML || r.needs(in, NeedLooks) {
 		return false
 	}
 	path := func(url string) string { _, path, _ := scope.Split(url); return path }
 	wanders = slices.ContainsFunc(in.Looks, func(look *Answer) bool {
-		isOther := look.Response != nil && look.Status == http.StatusOK && look.Elsewhere && look.URL != a.URL
+		if look.Response == nil { // it was not worth following
+			return look.Elsewhere && look.Err == nil && look.Forbidden == "" && in.Site.Bounds.OutOfScope(look.URL) == "" && look.URL != a.URL
+		}
+		isOther := look.Status == http.StatusOK && look.Elsewhere && look.URL != a.URL
 		return isOther && (path(look.URL) != path(a.URL) || in.Site.textHash(in.Site.bodyOf(look, Content)) != in.Site.textHash(a.body))
 	})
 	if wanders {
-		*r = refuse(in, *r, Verdict{Kind: NoPage, Reason: "it redirects somewhere else each time"})
+		*r = refuse(in, *r, Verdict{Kind: NoPage, Reason: wanderingReason})
 	}
 	return wanders
 }
@@ -128,7 +145,7 @@ func learn(ctx context.Context, in *Input, facts noise.Facts, m memory) []noise.
 	answers := []*extract.Document{doc}
 	for _, b := range in.lookBodies() {
 		// An answer that has lost half of the page is a mishap, and teaches nothing.
-		if other, err := in.Site.document(ctx, b); err == nil && len(other.Blocks)*2 >= len(doc.Blocks) && other.Title == doc.Title || err == nil && isAlike(doc, other) {
+		if other, err := in.Site.document(ctx, b); err == nil && isAlike(doc, other) {
 			answers = append(answers, other)
 		}
 	}
@@ -139,5 +156,5 @@ func learn(ctx context.Context, in *Input, facts noise.Facts, m memory) []noise.
 
 func isAlike(a, b *extract.Document) bool {
 	const alike = 0.7
-	return compare.WordsOf(a).Overlap(compare.WordsOf(b)) >= alike
+	return a.Title == b.Title && len(b.Blocks)*2 >= len(a.Blocks) || compare.WordsOf(a).Overlap(compare.WordsOf(b)) >= alike
 }

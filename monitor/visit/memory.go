@@ -21,7 +21,8 @@ type memory struct {
 	Earlier  []int64     `json:"earlier,omitempty"`  // the markup hashes of the versions before the last
 	Refilled []uint64    `json:"refilled,omitempty"` // see noise.Facts
 	Varying  []heldPlace `json:"varying,omitempty"`
-	Setup    uint64      `json:"setup,omitempty"` // see Site
+	Setup    uint64      `json:"setup,omitempty"`  // see Site
+	Obeyed   bool        `json:"obeyed,omitempty"` // its noindex or nofollow was obeyed
 }
 
 // heldPlace is a learnt place in which this page has varied.
@@ -43,7 +44,7 @@ func memoryOf(page *store.Page) (m memory) {
 func (r *Result) remember(alter func(*memory)) {
 	m := memoryOf(&r.Page)
 	alter(&m)
-	if r.Page.Memory = nil; len(m.Earlier)+len(m.Refilled)+len(m.Varying) > 0 || m.Setup != 0 {
+	if r.Page.Memory = nil; len(m.Earlier)+len(m.Refilled)+len(m.Varying) > 0 || m.Setup != 0 || m.Obeyed {
 		r.Page.Memory, _ = json.Marshal(m) // plain values always can be
 	}
 }
@@ -57,6 +58,13 @@ func (m *memory) noteVersion(in *Input) {
 func (h heldPlace) isStill() bool { return h.Still >= h.Patience }
 
 func (m memory) hasStillPlace() bool { return slices.ContainsFunc(m.Varying, heldPlace.isStill) }
+
+// mustReadAgain reports whether even an unchanged page must be read: a place on it has held still
+// and is to be told, or its directions for robots no longer count.
+func mustReadAgain(page *store.Page, obeysRobots bool) bool {
+	m := memoryOf(page)
+	return m.hasStillPlace() || m.Obeyed && !obeysRobots
+}
 
 // holdStill counts a visit that found nothing altered.
 func (r *Result) holdStill(in *Input) {

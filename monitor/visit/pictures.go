@@ -18,7 +18,7 @@ const MaxPictureSize = 10 << 20
 // A picture's TextHash is that of the copy which subscribers know.
 func readPicture(in *Input, r Result, b *body) Result {
 	known, hash := in.Page.TextHash, int64(b.hash)
-	if b.kind != formats.Asset && b.kind != formats.Other {
+	if b.kind != formats.Asset && b.kind != formats.Other && r.Kind != MetadataOnly {
 		return refuse(in, r, Verdict{Kind: Failed, Reason: "it is no picture"})
 	}
 	if hash == known || known != 0 && r.needs(in, NeedPrevious) {
@@ -30,6 +30,7 @@ func readPicture(in *Input, r Result, b *body) Result {
 		return r // the older fingerprint stays, so that small steps add up
 	case err == nil:
 		r.Picture = &store.Picture{Hash: hash, Data: small.Data, Fingerprint: fingerprint}
+	case r.Kind == MetadataOnly:
 	case errors.Is(err, picture.ErrFormat), errors.Is(err, picture.ErrTooLarge):
 		r.Page.Reason = "compared by its bytes: " + err.Error()
 	default:

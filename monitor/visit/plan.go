@@ -36,14 +36,14 @@ func (p Plan) InFull() Plan { return Plan{Role: p.Role, Start: p.Start} }
 
 // PlanFor chooses the cheapest request that can be trusted. A page that is failing or
 // unconfirmed has no validators stored, so it is fetched in full.
-func PlanFor(page *store.Page, start, verify bool) Plan {
-	p := Plan{ETag: string(page.ETag), LastModified: string(page.LastModified), answeredBy: uint64(page.AnsweredBy), Role: page.Role, Start: start}
+func PlanFor(page *store.Page, site *Site, verify bool) Plan {
+	p := Plan{ETag: string(page.ETag), LastModified: string(page.LastModified), answeredBy: uint64(page.AnsweredBy), Role: page.Role, Start: site.IsStart}
 	switch {
 	case page.Probe == store.ProbeHeadOnly:
 		p.Head = true
 	case page.State == store.Queued:
 		p.Head = page.Role == store.RolePage && scope.TypeOf(page.URL) == scope.Archive
-	case verify, memoryOf(page).hasStillPlace():
+	case verify, mustReadAgain(page, site.ObeysRobots):
 		return p.InFull()
 	case page.Probe == store.ProbeHead:
 		p.Head = p.HasValidators(p.answeredBy)

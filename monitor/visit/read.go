@@ -23,8 +23,7 @@ func read(ctx context.Context, in *Input, r Result) (_ Result, err error) {
 	b := in.Site.bodyOf(a, r.Kind)
 	hash := int64(b.hash ^ in.salt())
 	r.SameValidators = sameValidators(page, a.Header)
-	// A place that has held still is compared once more, so that it can be told.
-	mustRead := isFromSchema3(page) || memoryOf(page).hasStillPlace()
+	mustRead := isFromSchema3(page) || mustReadAgain(page, in.Site.ObeysRobots)
 	switch {
 	case hash == page.BodyHash && !mustRead:
 		if r.SameValidators && a.Conditional && page.Probe == store.ProbeConditional {
@@ -125,6 +124,9 @@ func readChanged(ctx context.Context, in *Input, r Result, b *body) (Result, err
 		}
 	}
 	said := robots.Directives(directives...)
+	if obeyed := said.NoIndex || said.NoFollow; obeyed || in.Page.Memory != nil {
+		r.remember(func(m *memory) { m.Obeyed = obeyed })
+	}
 	r.Page.NoIndex = said.NoIndex && !in.Site.IsStart
 	if r.Page.NoIndex && (in.Page.Version == 0 || said.NotForUs || in.Page.State == store.Removed) {
 		r.Page.State, r.Page.Reason, r.Unindexed = store.Skipped, "it asks robots not to index it (noindex)", true

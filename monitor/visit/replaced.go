@@ -26,7 +26,8 @@ func checkReplacement(ctx context.Context, in *Input, r Result, before *extract.
 	b := in.Answer.body
 	shrunk := d.OldLength >= shortestHeld && d.NewLength*2 < d.OldLength
 	renamed := before.Title != b.doc.Title || headingOf(before) != headingOf(b.doc)
-	if b.scanned != nil && (shrunk || d.Lost()*4 >= d.OldLength*3 && (renamed || r.Page.NoIndex != in.Page.NoIndex)) {
+	asksToSignIn := b.scanned != nil && b.scanned.PasswordField && b.doc.AsksForName && d.Lost()*2 >= d.OldLength && d.OldLength > 0
+	if b.scanned != nil && (shrunk || asksToSignIn || d.Lost()*4 >= d.OldLength*3 && (renamed || r.Page.NoIndex != in.Page.NoIndex)) {
 		opening := openingOf(b.doc)
 		r.ReplacementKey = xxhash.Sum64String(text.WithoutNumbers(opening))
 		seen := in.Replacement

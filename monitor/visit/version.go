@@ -23,8 +23,8 @@ type Finding struct {
 	Edits      []compare.Edit `json:"edits"`
 	Value      *store.Value   `json:"value,omitempty"`
 	Redesigned bool           `json:"redesigned,omitempty"`
-	CheckedAt  time.Time      `json:"checked_at,omitzero"` // when the page was last checked before
-	VersionAt  time.Time      `json:"version_at,omitzero"` // and when it last had a version
+	CheckedIn  int            `json:"checked_in,omitempty"` // the pass that last checked the page before
+	VersionAt  time.Time      `json:"version_at,omitzero"`  // when it last had a version
 }
 
 // buildVersion makes a body the page's next version if it is one, with its pending difference.
@@ -57,7 +57,7 @@ func buildVersion(ctx context.Context, in *Input, r Result, b *body) (Result, er
 	r.Page.TextHash = in.Site.textHash(b)
 	if len(finding.Edits) > 0 {
 		r.Pending = r.pending(in, b, store.KindChanged)
-		finding.CheckedAt, finding.VersionAt = time.Unix(int64(in.Check.CheckedAt), 0), in.Previous.FetchedAt
+		finding.CheckedIn, finding.VersionAt = int(in.Check.Pass), in.Previous.FetchedAt
 		if r.Pending.Difference, err = json.Marshal(finding); err != nil {
 			return r, err
 		}
@@ -91,10 +91,10 @@ func firstVersion(ctx context.Context, in *Input, r Result, b *body) (Result, er
 		}
 		r.noteDocument(doc)
 	}
+	if wanders := r.checkWandering(in); wanders || r.Need != 0 {
+		return r, nil
+	}
 	if in.Page.Arrival != store.FoundInBaseline {
-		if wanders := r.checkWandering(in); wanders || r.Need != 0 {
-			return r, nil
-		}
 		r.Pending = r.pending(in, b, store.KindNew)
 	}
 	return r, r.pack(in, b, "")

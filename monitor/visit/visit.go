@@ -122,7 +122,8 @@ type Remarks struct {
 	NoFollow  bool // its nofollow has kept the site's pages from being found
 }
 
-// needs reports whether the input lacks something, and if so makes the result ask for it.
+// needs reports whether the input lacks something. If so, it replaces the whole result by one that asks
+// for it, and the caller must return at once.
 func (r *Result) needs(in *Input, need Need, ask ...string) bool {
 	if in.Have&need == 0 {
 		*r = Result{Need: need, Ask: ask}

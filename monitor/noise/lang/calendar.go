@@ -51,7 +51,7 @@ var timeWords = sync.OnceValue(func() *calendar {
 	for name := range strings.FieldsSeq("jan feb mar apr jun jul aug sep sept oct nov dec") {
 		c.months[name] = month{numbers: c.months[name].numbers}
 	}
-	for concept, unit := range map[Concept]time.Duration{ageSeconds: time.Second, ageMinutes: time.Minute, ageHours: time.Hour} {
+	for concept, unit := range map[Concept]time.Duration{ageSeconds: time.Second, ageMinutes: time.Minute, ageHours: time.Hour, ageDays: 24 * time.Hour} {
 		for _, phrase := range concepts()[concept].all {
 			c.addAge(phrase, unit)
 		}

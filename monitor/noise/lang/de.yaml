@@ -18,10 +18,16 @@ updated: [stand, aktualisiert, zuletzt aktualisiert, letzte aktualisierung, zule
 posted: [veröffentlicht, aktualisiert, gepostet]
 preposition: [am, um]
 took: [generiert in, erzeugt in, ladezeit]
-counter: [aufrufe, aufruf, ansichten, zugriffe, kommentar, kommentare, antwort, antworten, gefällt mir, empfehlungen]
+counter: [aufrufe, aufruf, ansichten, zugriffe, kommentar, kommentare, antwort, antworten, gefällt mir, empfehlungen, besucher, geteilt,
+  teilen]
 no_comments: [keine kommentare, schreibe einen kommentar, kommentar hinterlassen, ein kommentar]
-audience: ["# besucher online", "# benutzer online"]
+audience: ["# besucher online", "# benutzer online", "besucher online: #", "insgesamt sind # besucher online"]
 one: [einer, einem, wenigen]
 roughly: [etwa]
 age_seconds: [gerade eben, soeben]
 street: [straße, platz, postfach]
+counter_line: ["# mal gelesen", "#-mal gelesen", "gelesen # mal", "# mal angesehen", "sie sind besucher nr. #",
+  "sie sind der #. besucher"]
+traffic: [besucherzähler, besucherstatistik, wer ist online]
+weather: [wetter, das wetter]
+name_day: [namenstag]

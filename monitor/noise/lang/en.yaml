@@ -55,6 +55,7 @@ outage: [down for maintenance, down for scheduled maintenance, under maintenance
   internal server error, bad gateway, gateway timeout, gateway time-out, service unavailable, service temporarily unavailable]
 generated: [generated, page generated, this page was generated, documentation generated, automatically generated, last generated,
   rendered, page rendered, site built, last built, page built, cached, page cached, retrieved, printed, accessed]
+built: [built, build date, build time, compiled, deployed]
 updated: [updated, last updated, last update, page updated, page last updated, this page was last updated, this page was last edited,
   this page was last modified, modified, last modified, edited, last edited, published, last published, refreshed, last refreshed,
   last refresh, checked, last checked, last check, synced, last synced, as of, data as of, status as of, correct as of, current time,
@@ -66,13 +67,15 @@ took: [generated in, rendered in, page made in, page created in, page loaded in,
 countdown: [ends in, starts in, closes in, expires in, refresh in, refreshes in, refreshing in, next update in, left, remaining]
 request_id: [request, request id, request-id, request_id, ray id, trace id, trace, session id, session, correlation id, build, site build,
   build id, build hash, deploy id, deployment, served by]
-counter: [view, views, page views, pageviews, total views, post views, viewed, hits, reads, like, likes, comment, comments, reply, replies,
-  response, responses, recommendations, followers, reputation, karma, visitors since, hits since, visitor number, visitor count,
-  you are visitor number, you are visitor]
+counter: [view, views, page views, pageviews, total views, post views, viewed, hits, reads, like, likes, comment, comments, reply,
+  replies, response, responses, recommendations, followers, reputation, karma, visitors since, hits since, visitor number,
+  visitor count, you are visitor number, you are visitor, share, shares, favourites, favorites, upvotes, visits]
 no_comments: [leave a comment, no comments, add a comment, one comment]
 audience: ["# users online", "# user online", "# people online", "# visitors online", "# guests online", "# members online",
   "# people are viewing this", "# people viewing this", "# people are looking at this", "# people are viewing",
-  "# others are viewing this", "# people are viewing this right now", "# people are viewing this product"]
+  "# others are viewing this", "# people are viewing this right now", "# people are viewing this product", "there are # users online",
+  "in total there are # users online", "there are currently # users online", "users online: #", "online now: #", "we have # guests",
+  "# online"]
 bound: [than, least, most, within, to, from, since, before, until]
 one: [a, an, one, a few, several]
 roughly: [about, over, almost, less than]
@@ -80,3 +83,8 @@ age_seconds: [just now, a moment ago, moments ago, "# secs ago", "# sec ago"]
 age_minutes: ["# mins ago", "# min ago"]
 age_hours: ["# hrs ago", "# hr ago"]
 street: [street, road, avenue, lane, square, boulevard, drive, po box, suite]
+counter_line: ["read # times", "topic read # times", "viewed # times", "this page has been viewed # times",
+  "this page has been accessed # times", "you are visitor no. #", "# people like this"]
+traffic: [visitor statistics, site statistics, visitor counter, hit counter, who is online, "who's online"]
+weather: [weather, current weather, "today's weather"]
+name_day: [name day]

@@ -166,3 +166,21 @@ func HasPrice(s string) bool {
 }
 
 func isDigitAt(s string, i int) bool { return i >= 0 && i < len(s) && '0' <= s[i] && s[i] <= '9' }
+
+// TellsAge reports whether a short text holds a phrase such as "3 hours ago".
+func TellsAge(s string) bool {
+	const longest = 60
+	if len(s) > longest {
+		return false
+	}
+	start := strings.IndexAny(s, "0123456789")
+	if start < 0 {
+		return false
+	}
+	end := start
+	for isDigitAt(s, end) {
+		end++
+	}
+	_, found := timeWords().ageAround(lower(s), start, end, 1)
+	return found
+}

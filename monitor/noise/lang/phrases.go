@@ -44,23 +44,29 @@ const (
 	NotFoundText   Concept = "not_found_text"
 	Outage         Concept = "outage"
 	Generated      Concept = "generated"   // labels the time at which a program made the page
+	Built          Concept = "built"       // does so only with a time of day
 	Updated        Concept = "updated"     // labels the time of the last refresh, or the present time
 	Posted         Concept = "posted"      // labels the age of a post
 	Preposition    Concept = "preposition" // may stand between a label and its time
 	Took           Concept = "took"        // labels how long a page took to make
 	Countdown      Concept = "countdown"
 	RequestID      Concept = "request_id"
-	Counter        Concept = "counter"     // what readers' doings are counted in
-	NoComments     Concept = "no_comments" // stands in place of such a count at first
-	Audience       Concept = "audience"    // how many are on the site now
-	Bound          Concept = "bound"       // makes a limit of the figure after it
-	Street         Concept = "street"      // a word of a postal address
+	Counter        Concept = "counter"      // what readers' doings are counted in
+	NoComments     Concept = "no_comments"  // stands in place of such a count at first
+	Audience       Concept = "audience"     // how many are on the site now
+	CounterLine    Concept = "counter_line" // a whole phrase around such a count
+	Traffic        Concept = "traffic"      // the title of a box that counts visits
+	Weather        Concept = "weather"
+	NameDay        Concept = "name_day"
+	Bound          Concept = "bound"  // makes a limit of the figure after it
+	Street         Concept = "street" // a word of a postal address
 
 	one        Concept = "one"     // stands for the number in an age
 	roughly    Concept = "roughly" // may stand before an age
 	ageSeconds Concept = "age_seconds"
 	ageMinutes Concept = "age_minutes"
 	ageHours   Concept = "age_hours"
+	ageDays    Concept = "age_days"
 )
 
 //go:embed *.yaml
@@ -166,6 +172,16 @@ func (l Label) WithoutLast(c Concept) Label {
 
 // Ends reports whether the label ends with one of a concept's phrases.
 func (l Label) Ends(c Concept) bool { return l.WithoutLast(c) != l }
+
+// Index returns the offset of the first word of a text at which one of the concept's phrases starts, or -1.
+func (c Concept) Index(s string) int {
+	for at := range text.Words(s) {
+		if concepts()[c].match(normalise(s[at:])) > 0 {
+			return at
+		}
+	}
+	return -1
+}
 
 // In reports whether a text holds one of the concept's phrases.
 func (c Concept) In(s string) bool {

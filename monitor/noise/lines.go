@@ -1,0 +1,60 @@
+package noise
+
+import (
+	"cmp"
+
+	"whatsnew/monitor/noise/lang"
+	"whatsnew/monitor/text"
+)
+
+var temperature = text.Pattern(`\d ?(?:°|℃|℉)`)
+
+// kindOfLine returns the id of the rule for a block that is a stamp as a whole, words and all, or "".
+func (c *candidate) kindOfLine() string {
+	const longestForecast = 7 // words
+	box := lang.Label("")
+	if section := c.To.Section; section == nil || !section.IsTitle {
+		box = lang.LabelOf(cmp.Or(c.Heading, c.Row))
+	}
+	isNumber := func(f lang.Figure, _ string) bool { return f.Kind == lang.Number }
+	isForecast := func(s string) bool {
+		return temperature().MatchString(s) && countWords(s) <= longestForecast && !endsSentence(s)
+	}
+	switch {
+	case lang.LabelOf(c.New).Starts(lang.Audience) && !lang.Bound.In(c.New) && DiffersInFigures(c.Old, c.New, isNumber):
+		return "audience"
+	case box.Is(lang.Traffic) && countWords(c.New) <= 2 && c.To.Row == nil && DiffersInFigures(c.Old, c.New, isNumber):
+		return "audience"
+	case isForecast(c.Old) && isForecast(c.New) && !lang.Weather.In(c.doc.Title) && (box.Starts(lang.Weather) || c.To.IsNamed("weather")):
+		return "weather"
+	case c.wentBack():
+		return "clock"
+	}
+	return ""
+}
+
+// wentBack knows a "last modified" that is earlier than it was, as after a restore: it dates the file, and no edit.
+func (c *candidate) wentBack() bool {
+	const longestByline = 4 // words
+	old, now := c.Old, c.New
+	olds, news := lang.Figures(old), lang.Figures(now)
+	if len(olds) != 1 || len(news) != 1 {
+		return false
+	}
+	was, is := olds[0], news[0]
+	fields := separator().Split(now[:is.Start], -1)
+	return old[:was.Start] == now[:is.Start] && lang.LabelOf(fields[len(fields)-1]).WithoutLast(lang.Preposition).Is(lang.Updated) &&
+		is.HasClock && is.HasDate() && is.Nearest(c.After).Before(was.Nearest(c.After)) && countWords(now[is.End:]) <= longestByline
+}
+
+// withoutNameDay cuts the names from a line such as "Today is 4 March, the name day of Adrian".
+func withoutNameDay(s string) string {
+	const longestLine, mostNames = 120, 4
+	if len(s) > longestLine {
+		return s
+	}
+	if at := lang.NameDay.Index(s); at >= 0 && countWords(s[at:]) <= mostNames+2 {
+		return s[:at]
+	}
+	return s
+}

@@ -38,13 +38,22 @@ type lists map[uint64]keptEntries
 type keptEntries struct{ first, last, count int }
 
 func listsOf(doc, other *extract.Document) lists {
-	has := map[string]bool{}
+	type entry struct {
+		list uint64
+		url  string
+	}
+	opensEntry := func(blocks []extract.Block, i int) bool {
+		return blocks[i].Entry() != "" && blocks[i].Surroundings == "" && (i == 0 || blocks[i-1].Record != blocks[i].Record)
+	}
+	has := map[entry]bool{}
 	for i := range other.Blocks {
-		has[other.Blocks[i].Entry()] = has[other.Blocks[i].Entry()] || other.Blocks[i].Surroundings == ""
+		if b := &other.Blocks[i]; opensEntry(other.Blocks, i) {
+			has[entry{b.Record.List(), b.Entry()}] = true
+		}
 	}
 	all := lists{}
 	for i := range doc.Blocks {
-		if b := &doc.Blocks[i]; b.Entry() != "" && has[b.Entry()] && (i == 0 || doc.Blocks[i-1].Record != b.Record) {
+		if b := &doc.Blocks[i]; opensEntry(doc.Blocks, i) && has[entry{b.Record.List(), b.Entry()}] {
 			list := b.Record.List()
 			kept := all[list]
 			if kept.count++; kept.count == 1 {

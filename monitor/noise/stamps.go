@@ -253,7 +253,7 @@ func (c *candidate) isCounter(f figureChange) bool {
 	standsApart := before == "" || c.To.StartsElement(strings.LastIndex(c.New, f.newText+" "+f.after))
 	labelled := after.Is(lang.Counter) && standsApart || before.Is(lang.Counter) && countWords(f.after) <= 1 && !strings.HasSuffix(c.Row+":", f.before) ||
 		before.Is(lang.Counter) && after == "" && c.NewEntry != "" ||
-		after == "" && endsInCounterLabel(f.before) || lang.LabelOf(f.field).Is(lang.CounterLine)
+		after == "" && endsInCounterLabel(f.before) || lang.LabelOf(f.field).Is(lang.CounterLine) && f.old.Value >= 10
 	isRound := func(n float64, written string) bool {
 		return math.Mod(n, 100) == 0 && n > 0 && !text.HasLetters(written, 1)
 	}

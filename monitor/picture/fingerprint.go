@@ -32,7 +32,7 @@ const (
 	invisible     = 5  // brightness may always differ by this
 	invisibleTint = 10 // colour, which files store more coarsely, by this
 	visible       = 20 // neither by more than this
-	noiseFactor   = 4  // in between, by this many times what is usual at edges
+	noiseFactor   = 5  // in between, by this many times what is usual at edges
 	edgeStep      = 8  // between the neighbours of a pixel at an edge
 )
 

@@ -74,10 +74,11 @@ func (e *echoes) add(f *finding) {
 		ev.changed, ev.edited, ev.removed = true, diff.Vocabulary{}, diff.Vocabulary{}
 		ev.secondHand = true
 		for _, edit := range f.Edits {
-			if entry := cmp.Or(edit.NewEntry, edit.OldEntry); edit.Around || entry != "" && scope.Place(entry) != place && e.isWatched(entry) {
+			entry := cmp.Or(edit.NewEntry, edit.OldEntry)
+			if edit.Around || e.isWatched(entry) && (scope.Place(entry) != place || edit.OldEntry != edit.NewEntry || isListSize(f, edit)) {
 				continue
 			}
-			ev.secondHand = ev.secondHand && edit.NewEntry != "" && scope.Place(edit.NewEntry) == place && isListSize(f, edit)
+			ev.secondHand = false
 			ev.edited.Add(differingWords(edit)...)
 			ev.removed.Add(edit.Old)
 			lost += len(edit.Old) - len(edit.New)

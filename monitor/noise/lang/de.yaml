@@ -26,7 +26,8 @@ one: [einer, einem, wenigen]
 roughly: [etwa]
 age_seconds: [gerade eben, soeben]
 street: [straße, platz, postfach]
-counter_line: ["# mal gelesen", "#-mal gelesen", "gelesen # mal", "# mal angesehen", "sie sind besucher nr. #",
+counter_line: ["beiträge: #",
+  "# mal gelesen", "#-mal gelesen", "gelesen # mal", "# mal angesehen", "sie sind besucher nr. #",
   "sie sind der #. besucher"]
 traffic: [besucherzähler, besucherstatistik, wer ist online]
 weather: [wetter, das wetter]

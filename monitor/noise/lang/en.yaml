@@ -83,7 +83,8 @@ age_seconds: [just now, a moment ago, moments ago, "# secs ago", "# sec ago"]
 age_minutes: ["# mins ago", "# min ago"]
 age_hours: ["# hrs ago", "# hr ago"]
 street: [street, road, avenue, lane, square, boulevard, drive, po box, suite]
-counter_line: ["read # times", "topic read # times", "viewed # times", "this page has been viewed # times",
+counter_line: ["posts: #",
+  "read # times", "topic read # times", "viewed # times", "this page has been viewed # times",
   "this page has been accessed # times", "you are visitor no. #", "# people like this"]
 traffic: [visitor statistics, site statistics, visitor counter, hit counter, who is online, "who's online"]
 weather: [weather, current weather, "today's weather"]

@@ -71,6 +71,7 @@ func TestSmallEditsAreNews(t *testing.T) {
 		"<p>Reports are generated in {5|30} seconds</p>",
 		"<p>SHA-256: {9f|3a}86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08</p>",
 		"<p>Latest build: {4711|4712}</p>",
+		"<p>Build {3fa9c01|deadbee}</p>",
 		"<p>Posted {2|3} hours ago: the quay is {open|shut}</p>",
 		"<details><summary>Fees</summary><p hidden>Dogs {free|extra}</p></details>",
 		"<h2>{Summer|Winter} hours</h2>",
@@ -167,12 +168,6 @@ func TestStampsAreNewsWhereTheyAreThePoint(t *testing.T) {
 		if d := Compare(extracttest.Read(t, c.contentType, before, c.settings), extracttest.Read(t, c.contentType, after, c.settings), atNoon()); len(news(d)) == 0 {
 			t.Errorf("%s: no news", name)
 		}
-	}
-}
-
-func TestABuildHashOfLettersAloneIsAStamp(t *testing.T) {
-	if d := differ(t, extracttest.InMain(`<p>Build {3fa9c01|deadbee}</p>`)); len(d.Edits) == 0 || len(news(d)) > 0 {
-		t.Errorf("news %q, minor %q", news(d), heldBy(d))
 	}
 }
 

@@ -112,6 +112,12 @@ func TestWhatLooksLikeNoiseCanBeNews(t *testing.T) {
 		{"<p>© {2030|2031} Ann Lee</p>", "<p>© Ann Lee. Licence valid until {2030|2031}</p>"},
 		{`<p><time datetime="2031-03-01">{hace dos días|hace tres días}</time></p>`,
 			`<p><time datetime="2031-03-09">{Sunday, as planned|Cancelled}</time></p>`},
+		{"<h3>Weather</h3><p>{14 °C, cloudy|17 °C, sunny}</p>", "<h3>Weather</h3><p>{14 °C, cloudy|2 °C, ferry cancelled}</p>"},
+		{"<p>Last modified: {3|1} March 2031, 09:00</p>", "<p>Doors open: {3|1} March 2031, 09:00</p>"},
+		{"<p>Users online: {12|7}</p>", "<p>Users online: at most {12|7}</p>"},
+		{"<h3>Visitor statistics</h3><p>Today {120|131}</p>", "<h3>Visitor statistics</h3><p>Adults ${12|13}</p>"},
+		{"^<header><p>Dnes je {3|4}. března 2031, svátek má {Kamil|Stela}</p></header>",
+			"^<header><p>Dnes je 4. března 2031, svátek má Stela{|. Úřad je dnes pro veřejnost uzavřen.}</p></header>"},
 		{"<p>{12|13} comments</p>", "<p>{12|13} places</p>"},
 		{"<p>Posted {2|3} hours ago</p>", "<p>Closes in {2|3} hours</p>"},
 		{"<p>Last updated: 4 March 2031, 11:{02|57}</p>", "<p>Last updated: {4|9} March 2031, 11:02</p>"},
@@ -126,6 +132,21 @@ func TestWhatLooksLikeNoiseCanBeNews(t *testing.T) {
 		}
 		if d := decide(t, pair[1], atNoon()); len(news(d)) == 0 {
 			t.Errorf("%s is no news (held by %q)", pair[1], heldBy(d))
+		}
+	}
+}
+
+func TestABoxThatWaitsForAScriptIsNoNews(t *testing.T) {
+	const blanks = "<h2></h2><p></p><div></div><span></span>"
+	for below, isNews := range map[string]bool{
+		blanks + "<button>Continue</button>":              false,
+		blanks + "<button>Pay $5</button>":                true,
+		blanks + `<a href="/form.pdf">Continue</a>`:       true,
+		"<h2>Closed</h2><p></p><button>Continue</button>": true,
+		`<a href="/apply">Applications are open</a>`:      true,
+	} {
+		if d := differ(t, document("", "{|<div>"+below+"</div>}")); len(news(d)) > 0 != isNews {
+			t.Errorf("%s: news %q, held by %q", below, news(d), heldBy(d))
 		}
 	}
 }

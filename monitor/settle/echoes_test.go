@@ -16,6 +16,7 @@ func TestEchoes(t *testing.T) {
 	}
 	const oldFile = `<a href="/f/a.pdf">a.pdf</a> 01-Mar-2031 09:00 1200` + "\n"
 	files := pages{"/f/": folder(oldFile), "/f/a.pdf": "Fees are low."}
+	sitting := pages{"/": page("Sittings", `<ul><li><a href="/Council">Council</a> 11 March 2031 09:00</ul>`), "/Council": post('c')}
 	mention := site.with("/about", page("About", `<p>We are proud of <a href="/a">our sale</a>, which is held every year on the quay.</p>`))
 	run(t, map[string]scenario{
 		"a new post": {before: site, after: withD, want: "new /d"},
@@ -74,6 +75,22 @@ func TestEchoes(t *testing.T) {
 		},
 		"a folder's row alone": {before: files, after: files.replacing("1200", "1300"), want: "changed /f/"},
 
+		"a folder's row for a file that is checked later": {before: files, after: files.replacing("01-Mar-2031 09:00 1200", "04-Mar-2031 11:00 1300")},
+		"a folder's row for a file that is not watched": {
+			before: files.with("/f/a.pdf", ""), after: files.with("/f/a.pdf", "").replacing("01-Mar-2031 09:00 1200", "04-Mar-2031 11:00 1300"),
+			want: "changed /f/",
+		},
+		"a sitting that is put off, beside its agenda": {
+			before: sitting, after: sitting.replacing("11 March 2031 09:00", "18 March 2031 09:00"), want: "changed /", shows: "18 March",
+		},
+
+		"a post that is emptied, and a stock line for its excerpt": {
+			before: site, after: site.replacing(posts['a'][1], "There is no excerpt.").with("/a", page(posts['a'][0], "")), want: "changed /a",
+		},
+		"a stock line for a post that is whole": {
+			before: site, after: home(site, posts['a'][1], "There is no excerpt."), want: "changed /", shows: "no excerpt",
+		},
+
 		"links that follow a move": {
 			before: mention, after: mention.replacing(`"/a"`, `"/sale"`).with("/a", "→/sale", "/sale", post('a')), want: "moved /a to /sale",
 		},
@@ -84,10 +101,27 @@ func TestEchoes(t *testing.T) {
 	})
 }
 
+func TestTheLinkToANewFileNamesItUnlessItSaysMore(t *testing.T) {
+	listing := func(entry string) string { return page("Papers", `<ul><li><a href="/a.pdf">Agenda</a>`+entry+"</ul>") }
+	site := pages{"/": listing(""), "/a.pdf": "Item one."}
+	result := settled(t, site, site.with("/", listing(`<li><a href="/b.pdf">Minutes of March</a>`), "/b.pdf", "Agreed."), Site{})
+	if items, _ := itemsOf(result); items != "new /b.pdf" || result.Items[0].Title != "Minutes of March" {
+		t.Errorf("got %+v", result.Items)
+	}
+	const remark = `<li><a href="/b.pdf">Minutes of March</a> were withdrawn by the chair, as the vote on mooring fees had been miscounted`
+	result = settled(t, site, site.with("/", listing(remark), "/b.pdf", "Agreed."), Site{})
+	if items, edits := itemsOf(result); items != "changed /, new /b.pdf" || !strings.Contains(edits, "miscounted") {
+		t.Errorf("got %q, with the edits\n%s", items, edits)
+	}
+}
+
 func TestSlides(t *testing.T) {
 	site := blog("fedcba").with("/", page("News", teasers("fed")), "/page/2/", page("Older news", teasers("cba")))
 	withG := func(home string) pages { return site.with("/g", post('g'), "/", page("News", teasers(home))) }
 	grants := blog("dcba").with("/open", page("Open", teasers("dcb")), "/closed", page("Closed", teasers("a")))
+	numbered := func(secondTitle, first, second string) pages {
+		return blog("fedcba").with("/", "", "/news/", page("News", teasers(first)), "/news/2/", page(secondTitle, teasers(second)))
+	}
 	sections := func(open, closed string) pages {
 		return blog("dcba").with("/", page("Grants", "<h2>Open</h2><div>"+teasers(open)+"</div><h2>Closed</h2><div>"+teasers(closed)+"</div>"))
 	}
@@ -97,6 +131,13 @@ func TestSlides(t *testing.T) {
 		"on to a page that is new": {before: site, after: withG("gfe").with("/page/3/", page("Oldest news", teasers("a"))), want: "new /g"},
 		"back, when a post goes": {
 			before: site, after: site.with("/e", "", "/", page("News", teasers("fdc")), "/page/2/", page("Older news", teasers("ba"))), want: "removed /e",
+		},
+		"on to a page that only its number and title show to be the next": {
+			before: numbered("News", "fed", "cba"), after: numbered("News", "gfe", "dcb").with("/g", post('g')), want: "new /g",
+		},
+		"on to a numbered page with a title of its own": {
+			before: numbered("Closed", "fed", "cba"), after: numbered("Closed", "gfe", "dcba").with("/g", post('g')),
+			want: "new /g, changed /news/, changed /news/2/", shows: "Dredging",
 		},
 		"out of the middle":            {before: site, after: withG("gfd"), want: "changed /, new /g", shows: "Eels"},
 		"off the end, with no push":    {before: site, after: site.with("/", page("News", teasers("fe"))), want: "changed /", shows: "Dredging"},

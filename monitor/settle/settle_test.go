@@ -68,7 +68,7 @@ func versionOf(t *testing.T, path, body string) version {
 func differenceAt(t *testing.T, path, old, now string) (d Difference, last version) {
 	t.Helper()
 	before, after := versionOf(t, path, cmp.Or(old, now)), versionOf(t, path, cmp.Or(now, old))
-	d = Difference{URL: origin + path, Before: before.scan.TextHash, CheckedAt: noon.Add(-time.Hour), VersionAt: noon.AddDate(0, -1, 0)}
+	d = Difference{URL: origin + path, Before: before.scan.TextHash, CheckedIn: 1, VersionAt: noon.AddDate(0, -1, 0)}
 	switch target, redirects := strings.CutPrefix(now, "→"); {
 	case redirects:
 		d.Kind, d.Target, after = Moved, origin+target, before
@@ -79,7 +79,7 @@ func differenceAt(t *testing.T, path, old, now string) (d Difference, last versi
 	case old == "":
 		d.Kind, d.After, d.Target = New, after.scan.TextHash, after.scan.Canonical
 	default:
-		found := noise.Compare(before.Document, after.Document, noise.Facts{Before: d.CheckedAt, After: noon})
+		found := noise.Compare(before.Document, after.Document, noise.Facts{Before: noon.Add(-time.Hour), After: noon})
 		d.After, d.Target, d.Edits, d.Redesigned = after.scan.TextHash, after.scan.Canonical, compare.News(found.Edits), found.Redesigned
 		if len(d.Edits) > 0 {
 			d.Kind = Changed
@@ -92,7 +92,7 @@ func differenceAt(t *testing.T, path, old, now string) (d Difference, last versi
 // passOver gives Settle what a pass would that finds one site in place of another. Of site, it keeps Strict, Reported and Told.
 func passOver(t *testing.T, before, after pages, site Site) (differences []Difference, _ Site) {
 	t.Helper()
-	site.Pages, site.Now = len(after), noon
+	site.Pages, site.Now, site.Pass = len(after), noon, 2
 	site.Twins, site.Summaries, site.Watched = map[int64]string{}, map[uint64]*Summary{}, map[uint64]bool{}
 	all, documents, watched := maps.Clone(before), map[string]*extract.Document{}, map[string]bool{}
 	maps.Copy(all, after)

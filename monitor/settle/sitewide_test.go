@@ -29,6 +29,13 @@ func TestSitewide(t *testing.T) {
 	dated := site.replacing("</main>", "<p>Last updated on 1 March 2031</p></main>")
 	due := site.replacing("</main>", "<p>Apply by 1 March 2031</p></main>")
 	menu := site.replacing("<main>", "<div>", "</main>", `</div><div><div><a href="/x">Tides</a></div><div><a href="/y">Knots</a></div></div>`)
+	pictured := func(name string) (p pages) {
+		p = site
+		for n := range len(site) {
+			p = p.editedOn(n, n+1, "</h1>", fmt.Sprintf(`</h1><img src="/%d/%s.jpg">`, n, name))
+		}
+		return p
+	}
 	run(t, map[string]scenario{
 		"one edit on ten pages":        {before: site, after: site.editedOn(0, 10, "welcome", "banned"), want: "sitewide 10", shows: "banned"},
 		"on nine":                      {before: site, after: site.editedOn(0, 9, "welcome", "banned"), want: changedPages(0, 9)},
@@ -46,10 +53,11 @@ func TestSitewide(t *testing.T) {
 			before: site, after: site.editedOn(0, 11, "welcome", "banned").editedOn(11, 12, "welcome", "muzzled"),
 			want: "sitewide 11, changed /11", shows: "muzzled",
 		},
-		"the day of a build":       {before: dated, after: dated.replacing("1 March", "4 March")},
-		"one page's date":          {before: dated, after: dated.editedOn(0, 1, "1 March", "4 March"), want: "changed /00"},
-		"a deadline on every page": {before: due, after: due.replacing("1 March", "4 March"), want: "sitewide 12", shows: "4 March"},
-		"a menu with no markup":    {before: menu, after: menu.replacing("Knots", "Ropes")},
+		"another picture on each page": {before: pictured("old"), after: pictured("new"), want: changedPages(0, 12)},
+		"the day of a build":           {before: dated, after: dated.replacing("1 March", "4 March")},
+		"one page's date":              {before: dated, after: dated.editedOn(0, 1, "1 March", "4 March"), want: "changed /00"},
+		"a deadline on every page":     {before: due, after: due.replacing("1 March", "4 March"), want: "sitewide 12", shows: "4 March"},
+		"a menu with no markup":        {before: menu, after: menu.replacing("Knots", "Ropes")},
 		"a warning in its place": {
 			before: menu, after: menu.replacing(`<a href="/y">Knots</a>`, "Do not drink the tap water."), want: "sitewide 12", shows: "tap water",
 		},
@@ -65,14 +73,14 @@ func TestAnEditThatSeveralPassesFindIsToldOnce(t *testing.T) {
 		"in the footer":  {"960123", "960999", func(*Difference) {}, ""},
 		"in the content": {"welcome", "banned", func(*Difference) {}, ""},
 		"on a page that was checked since, and lacked it": {
-			"welcome", "banned", func(d *Difference) { d.CheckedAt = noon.Add(time.Hour) }, "changed /11",
+			"welcome", "banned", func(d *Difference) { d.CheckedIn = 3 }, "changed /11",
 		},
 		"made, undone and made again": {"960123", "960999", func(d *Difference) { d.VersionAt = noon.Add(time.Hour) }, "changed /11"},
 	} {
 		site := handbook(12)
 		first := settled(t, site, site.editedOn(0, 11, c.old, c.now), Site{})
 		differences, next := passOver(t, site, site.editedOn(11, 12, c.old, c.now), Site{Told: first.Told})
-		next.Now = noon.Add(2 * time.Hour)
+		next.Now, next.Pass = noon.Add(2*time.Hour), 4
 		c.alter(&differences[0])
 		if got, _ := itemsOf(Settle(differences, next)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -81,15 +89,15 @@ func TestAnEditThatSeveralPassesFindIsToldOnce(t *testing.T) {
 }
 
 func TestWhatWasToldIsForgottenInTime(t *testing.T) {
-	told := Told{0: noon.AddDate(0, -2, 0)}
+	told := Told{0: {At: noon.AddDate(0, -2, 0)}}
 	if kept := told.recent(noon); len(kept) > 0 {
 		t.Errorf("after two months: %v", kept)
 	}
 	for n := range 2000 {
-		told[uint64(n)] = noon.Add(-time.Duration(n) * time.Minute)
+		told[uint64(n)] = Telling{At: noon.Add(-time.Duration(n) * time.Minute)}
 	}
-	if kept := told.recent(noon); len(kept) != 500 || kept[0].IsZero() {
-		t.Errorf("%d of 2,000 are kept, and the newest has the time %v", len(kept), kept[0])
+	if kept := told.recent(noon); len(kept) != 500 || kept[0].At.IsZero() {
+		t.Errorf("%d of 2,000 are kept, and the newest has the time %v", len(kept), kept[0].At)
 	}
 }
 

@@ -103,7 +103,7 @@ func TestTransition(t *testing.T) {
 		if page.State != c.state || kind != c.kind {
 			t.Errorf("%s: got %s and %q, want %s and %q", name, page.State, kind, c.state, c.kind)
 		}
-		if plan := PlanFor(page, false, false); plan.Head || plan.HasValidators(plan.answeredBy) {
+		if plan := PlanFor(page, &c.site, false); plan.Head || plan.HasValidators(plan.answeredBy) {
 			t.Errorf("%s: the page would not be fetched in full next time", name)
 		}
 	}

@@ -315,7 +315,7 @@ func TestPlanFor(t *testing.T) {
 	} {
 		page := watchedPage()
 		page.Probe = c.probe
-		if plan := PlanFor(page, false, c.verify); plan.Head != c.head || plan.HasValidators(scope.Key(pageURL)) != c.validators {
+		if plan := PlanFor(page, &Site{}, c.verify); plan.Head != c.head || plan.HasValidators(scope.Key(pageURL)) != c.validators {
 			t.Errorf("%s: %+v", name, plan)
 		}
 	}

@@ -62,7 +62,8 @@ func TestLengthsAndLoss(t *testing.T) {
 		"<h1>Harbour</h1>{" + long + "|<p>" + strings.Repeat("Back soon. ", 90) + "}":     {false, true},
 	} {
 		if d := differ(t, page); d.NewLength*2 < d.OldLength != want.halved || d.Lost()*2 > d.OldLength != want.mostLost {
-			t.Errorf("%.40s: from %d bytes to %d, and %d lost; want %+v", page[len(page)-40:], d.OldLength, d.NewLength, d.Lost(), want)
+			t.Errorf("%.40s: from %d bytes to %d, and %d lost; want %+v", page[len(page)-40:], d.OldLength, d.NewLength,
+				d.Lost(), want)
 		}
 	}
 }

@@ -59,7 +59,8 @@ func TestRecordsArePairedByWhatNamesThem(t *testing.T) {
 			[]string{"Gull, Note: Full → "},
 		},
 		"cards in another order": {
-			"{" + card("Rope", "$5") + "|" + card("Oar", "$5") + "}" + card("Paint", "$7") + "{" + card("Oar", "$9") + "|" + card("Rope", "$5") + "}",
+			"{" + card("Rope", "$5") + "|" + card("Oar", "$5") + "}" + card("Paint", "$7") + "{" + card("Oar",
+				"$9") + "|" + card("Rope", "$5") + "}",
 			[]string{"Oar: $9 → $5"},
 		},
 		"list items": {
@@ -93,12 +94,14 @@ func TestRecordsArePairedByWhatNamesThem(t *testing.T) {
 func TestSheetsAreComparedByRowAndColumn(t *testing.T) {
 	const old = "Part,Wholesale,Retail\nB-149,3.10,4.00\nB-150,7.44,9.00\n"
 	for now, want := range map[string][]string{
-		"Part,Wholesale,Retail\nB-149,3.10,4.00\nB-150,77.77,9.00\n":           {"B-150, Wholesale: 7.44 → 77.77"},
-		"Retail;Part;Wholesale\n9.00;B-150;77.77\n4.00;B-149;3.10\n":           {"B-150, Wholesale: 7.44 → 77.77"},
-		"Retail;Part;Wholesale\n9.00;B-150;7.44\n4.00;B-149;3.10\n":            nil,
-		"Part,Wholesale,Retail\nB-150,7.44,9.00\n":                             {"B-149: B-149 | 3.10 | 4.00 → "},
-		"Part,Trade,Retail\nB-149,3.10,4.00\nB-150,7.44,9.00\n":                {"Part | Wholesale | Retail → Part | Trade | Retail"},
-		"Part,Wholesale,Retail\nB-149,3.10,4.00\nB-150,9.00,7.44\n":            {"B-150, Wholesale: 7.44 → 9.00", "B-150, Retail: 9.00 → 7.44"},
+		"Part,Wholesale,Retail\nB-149,3.10,4.00\nB-150,77.77,9.00\n": {"B-150, Wholesale: 7.44 → 77.77"},
+		"Retail;Part;Wholesale\n9.00;B-150;77.77\n4.00;B-149;3.10\n": {"B-150, Wholesale: 7.44 → 77.77"},
+		"Retail;Part;Wholesale\n9.00;B-150;7.44\n4.00;B-149;3.10\n":  nil,
+		"Part,Wholesale,Retail\nB-150,7.44,9.00\n":                   {"B-149: B-149 | 3.10 | 4.00 → "},
+		"Part,Trade,Retail\nB-149,3.10,4.00\nB-150,7.44,9.00\n":      {"Part | Wholesale | Retail → Part | Trade | Retail"},
+		"Part,Wholesale,Retail\nB-149,3.10,4.00\nB-150,9.00,7.44\n": {
+			"B-150, Wholesale: 7.44 → 9.00", "B-150, Retail: 9.00 → 7.44",
+		},
 		"Part,Wholesale,Retail\nB-149,3.10,4.00\nB-150,7.44,9.00\nB-150,1,2\n": {"B-150:  → B-150 | 1 | 2"},
 	} {
 		read := func(body string) *extract.Document { return extracttest.Read(t, "text/csv", body, extract.Settings{}) }

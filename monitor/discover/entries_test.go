@@ -33,7 +33,8 @@ const onePage = `<urlset><url><loc>/a</loc></url></urlset>`
 var entryCases = []struct{ body, want, failure string }{
 	{body: "\ufeff\n" + `<?xml version="1.0" encoding="ISO-8859-1"?><urlset><url><image:image><image:loc>/i.png</image:loc></image:image>
 		<loc> https://example.org/a?b=1&amp;c=2&d=3 </loc><lastmod> 2030-01-07 </lastmod></url><url/></urlset>`, want: "[{/a?b=1&c=2&d=3 2030-01-07 false}]"},
-	{body: `<s:sitemapindex><s:sitemap><s:loc><![CDATA[http://example.org/m.gz]]></s:loc></s:sitemap></s:sitemapindex>`, want: "[{/m.gz  true}]"},
+	{body: `<s:sitemapindex><s:sitemap><s:loc><![CDATA[http://example.org/m.gz]]></s:loc></s:sitemap></s:sitemapindex>`,
+		want: "[{/m.gz  true}]"},
 	{body: gzipped(onePage), want: "[{/a  false}]"},
 	{body: "https://example.org/a\r\n\r\n# note\rHTTPS://example.org/b", want: "[{/a  false} {/b  false}]"},
 	{body: `<rss><channel><link>/home</link><item><atom:link href="/no"/><description>a<br>b&nbsp;` + "\x0c" + `</description><link>/a</link>
@@ -43,10 +44,12 @@ var entryCases = []struct{ body, want, failure string }{
 	{body: `<feed xml:base="/blog/"><entry><source><link href="/no"/><updated>no</updated></source><link rel="edit" href="/no"/>
 		<link href="a"/><published>old</published><updated>new</updated></entry></feed>`, want: "[{/blog/a new false}]"},
 	{body: `<urlset><url><loc>javascript:x</loc></url></urlset>`, want: "[]"},
-	{body: `<!DOCTYPE urlset [<!ENTITY e "expanded">]><urlset><url><loc>/&e;</loc></url></urlset>`, want: "[{/&e;  false}]"},
+	{body: `<!DOCTYPE urlset [<!ENTITY e "expanded">]><urlset><url><loc>/&e;</loc></url></urlset>`,
+		want: "[{/&e;  false}]"},
 	{body: `<urlset><url><loc>/a</loc></url><url><loc>/b`, want: "[{/a  false}]", failure: "cut off"},
 	{body: `{"version": "https://jsonfeed.org/version/1.1", "items": [{"url": "/a", "date_published": "d"}, {"id": "2"}]}`, want: "[{/a d false}]"},
-	{body: `<urlset><url><loc>/a</loc></url><url><c</url><url><loc>/d</loc></url></urlset>`, want: "[{/a  false} {/d  false}]", failure: "line 1"},
+	{body: `<urlset><url><loc>/a</loc></url><url><c</url><url><loc>/d</loc></url></urlset>`,
+		want: "[{/a  false} {/d  false}]", failure: "line 1"},
 	{body: gzipped(onePage)[:12], want: "[]", failure: "gzip data is damaged"},
 }
 

@@ -13,22 +13,29 @@ import (
 // In a piece of markup, @ is where two bodies differ.
 var (
 	unreadPieces = []string{
-		"<!-- @ -->", "<script>n = '@'</script>", "<style>.@ {}</style>", `<script nonce="@">` + strings.Repeat("@;", longCode) + "</script>",
+		"<!-- @ -->", "<script>n = '@'</script>", "<style>.@ {}</style>",
+		`<script nonce="@">` + strings.Repeat("@;", longCode) + "</script>",
 		`<input type="hidden" value="@">`, `<meta name="csrf-token" content="@">`, `<link rel="stylesheet" href="/@.css">`,
 	}
 	readPieces = []string{
-		"<p>@</p>", `<a href="/@">Pay</a>`, `<img src="/@.jpg">`, `<button class="@">Buy</button>`, `<input value="@">`, "<title>@</title>",
-		`<meta name="description" content="@">`, `<meta name="robots" content="@">`, `<link rel="canonical" href="/@">`, `<base href="/@/">`,
+		"<p>@</p>", `<a href="/@">Pay</a>`, `<img src="/@.jpg">`, `<button class="@">Buy</button>`, `<input value="@">`,
+		"<title>@</title>",
+		`<meta name="description" content="@">`, `<meta name="robots" content="@">`, `<link rel="canonical" href="/@">`,
+		`<base href="/@/">`,
 		`<script type="application/ld+json">{"@type": "Offer", "price": "5", "priceCurrency": "@"}</script>`,
 		`<script>document.write('<a href="/@">')</script>`, `<iframe srcdoc="@"></iframe>`,
 	}
 	trickyPieces = []string{
-		"<svg>", "</svg>", "<math>", "<select>", "</select>", "<table>", "<td>", "<textarea>", "<noscript>", "</noscript>", "<xmp>", "<plaintext>",
-		`<template shadowrootmode="open">`, "</template>", "<iframe>", "</iframe>", "<frameset>", "<noframes>", "<title/>", "<script/>", "<style/>",
-		"<![CDATA[@]]>", "<!--", "-->", "<script>", "</script>", "<foreignObject>", "</math>", "<pre>", "word", " ", "<b>", "<label>",
+		"<svg>", "</svg>", "<math>", "<select>", "</select>", "<table>", "<td>", "<textarea>", "<noscript>",
+		"</noscript>", "<xmp>", "<plaintext>",
+		`<template shadowrootmode="open">`, "</template>", "<iframe>", "</iframe>", "<frameset>", "<noframes>",
+		"<title/>", "<script/>", "<style/>",
+		"<![CDATA[@]]>", "<!--", "-->", "<script>", "</script>", "<foreignObject>", "</math>", "<pre>", "word", " ",
+		"<b>", "<label>",
 		`<div itemscope itemtype="https://schema.org/Offer">`, `<meta itemprop="availability" content="@">`,
 		`<link itemprop="availability" href="https://schema.org/@">`, `<input type="hidden" itemprop="price" value="@">`,
-		`<meta property="product:price:amount" content="@">`, `<script type="application/LD+JSON">{"@type": "Offer", "availability": "@"}</script>`,
+		`<meta property="product:price:amount" content="@">`,
+		`<script type="application/LD+JSON">{"@type": "Offer", "availability": "@"}</script>`,
 	}
 )
 

@@ -41,7 +41,8 @@ func listed(links []Link) string {
 }
 
 var linkCases = []struct{ markup, want string }{
-	{`<A HREF=one><a href='two?a=1&amp;b=2&copy=3'><a href="./one#x"><a name=n><a href="#top">`, "/d/one /d/two?a=1&b=2&copy=3"},
+	{`<A HREF=one><a href='two?a=1&amp;b=2&copy=3'><a href="./one#x"><a name=n><a href="#top">`,
+		"/d/one /d/two?a=1&b=2&copy=3"},
 	{`<map><area href="/region"></map><svg><a xlink:href="/drawn"/></svg>`, "/region /drawn"},
 	{`<frameset><frame src=left><noframes><a href=plain></a></noframes></frameset>`, "/d/left(embedded) /d/plain"},
 	{`<iframe src=in><a href=fallback></a></iframe><iframe src="about:blank"></iframe>`, "/d/in(embedded) /d/fallback"},
@@ -61,7 +62,8 @@ var linkCases = []struct{ markup, want string }{
 	{`<a href="http://example.org/old"><a href="http://example.org:81/">`, "/old http://example.org:81/"},
 	{`<form action=f></form><img src=i ismap><a href=/x data-method=delete><a href="mailto:a@b"><!-- <a href=c> --><textarea><a href=t></textarea>`, ""},
 	{`<title/><a href=a>`, "/d/a"},
-	{`<p title="` + strings.Repeat("x", longTag) + `"><a href=a><script data-x="` + strings.Repeat("x", longTag) + `"><a href=no></script><a href=b>`, "/d/a /d/b"},
+	{`<p title="` + strings.Repeat("x", longTag) + `"><a href=a><script data-x="` + strings.Repeat("x",
+		longTag) + `"><a href=no></script><a href=b>`, "/d/a /d/b"},
 }
 
 func TestLinks(t *testing.T) {
@@ -93,7 +95,8 @@ func TestEncodings(t *testing.T) {
 		{"text/html; charset=latin1", "\ufeff<title>café", "café", ""},
 		{"", "\xff\xfe<\x00t\x00i\x00t\x00l\x00e\x00>\x00o\x00k\x00", "ok", ""},
 		{htmlUTF8, "<title>a\xffb", "a%FFb", ""},
-		{"text/html", "<script>" + strings.Repeat(" ", 5000) + "</script><a href=\xc4></a><meta charset=koi8-r><title>\xc4\xc1", "да", "/%D0%B4"},
+		{"text/html", "<script>" + strings.Repeat(" ",
+			5000) + "</script><a href=\xc4></a><meta charset=koi8-r><title>\xc4\xc1", "да", "/%D0%B4"},
 	} {
 		page := Scan(Source{URL: site + "/", ContentType: c.contentType, Body: []byte(c.body)}, scope.NewResolver(), nil)
 		if page.Title != c.text || listed(page.Links) != c.links {
@@ -117,7 +120,8 @@ func TestDeepNestingAndEndlessLinks(t *testing.T) {
 
 func TestSkippedCodeEndsWhereTheTokenizerEndsIt(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
-		"x", "<", "</", ">", " ", "/", "\x00", "<!--", "-->", "<script>", "</script>", "</SCRIPT", "</style>", "</Style", "</ſcript>",
+		"x", "<", "</", ">", " ", "/", "\x00", "<!--", "-->", "<script>", "</script>", "</SCRIPT", "</style>",
+		"</Style", "</ſcript>",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		element := rapid.SampledFrom([]atom.Atom{atom.Script, atom.Style}).Draw(t, "element")

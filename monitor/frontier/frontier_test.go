@@ -24,7 +24,8 @@ type known struct {
 }
 
 func watched(name string, depth int32) known {
-	return known{name, store.Outline{State: store.Watched, Version: 1, Depth: depth}, store.Check{Pass: 1, CheckedAt: uint32(noon.Unix() - 3600)}}
+	return known{name, store.Outline{State: store.Watched, Version: 1, Depth: depth},
+		store.Check{Pass: 1, CheckedAt: uint32(noon.Unix() - 3600)}}
 }
 
 func (k known) with(alter func(*known)) known {
@@ -74,7 +75,8 @@ func (c *crawl) visitAll() string {
 
 func TestWhichLinksAreFollowed(t *testing.T) {
 	limits := Limits{URL: root, Depth: 2, Scope: scope.Settings{Exclude: []string{"/docs/old/*"}}}
-	bounds := NewBounds(limits, []string{root}, noon).WithRobots(robots.Parse([]byte("User-agent: *\nDisallow: /docs/private")), 1)
+	bounds := NewBounds(limits, []string{root},
+		noon).WithRobots(robots.Parse([]byte("User-agent: *\nDisallow: /docs/private")), 1)
 	for _, c := range []struct {
 		link        Link
 		parentDepth int32
@@ -108,22 +110,30 @@ func TestTheOrderOfAPass(t *testing.T) {
 		plan  Plan
 		want  string
 	}{
-		"breadth-first":           {[]known{deep, a, b}, Plan{}, "a b deep"},
-		"sitemaps first":          {[]known{a, watched("map", 0).with(func(k *known) { k.Role = store.RoleSitemap })}, Plan{}, "map a"},
+		"breadth-first": {[]known{deep, a, b}, Plan{}, "a b deep"},
+		"sitemaps first": {
+			[]known{a, watched("map", 0).with(func(k *known) { k.Role = store.RoleSitemap })}, Plan{}, "map a",
+		},
 		"what a cut pass missed":  {[]known{a, deep.with(func(k *known) { k.Pass = 0 })}, Plan{LastWasCut: true}, "deep a"},
 		"a new date in a sitemap": {[]known{a, deep.with(func(k *known) { k.Flags = store.Hinted })}, Plan{}, "deep a"},
 		"failing pages last":      {[]known{a.with(func(k *known) { k.State = store.Failing }), deep}, Plan{}, "deep a"},
 		"the page that ended the last pass, last": {
-			[]known{a.with(func(k *known) { k.Flags, k.Pass = store.Refused, 0 }), b, deep}, Plan{LastWasCut: true, Limit: 2}, "b deep a",
+			[]known{a.with(func(k *known) { k.Flags, k.Pass = store.Refused, 0 }), b, deep},
+			Plan{LastWasCut: true, Limit: 2}, "b deep a",
 		},
 		"under a budget, what changes often": {
 			[]known{a, b, deep.with(func(k *known) { k.Changes, k.Exposure = 9, 10 })}, Plan{Limit: 2}, "deep a b",
 		},
-		"nothing that is dormant":       {[]known{a.with(func(k *known) { k.Dormant = true }), b}, Plan{}, "b"},
-		"nothing that this pass did":    {[]known{a.with(func(k *known) { k.Pass, k.CheckedAt = 2, uint32(noon.Unix()) }), b}, Plan{}, "b"},
-		"no picture before its time":    {[]known{picture, a}, Plan{VerifyEvery: 2 * time.Hour}, "a"},
-		"a picture that is due":         {[]known{picture, a}, Plan{VerifyEvery: time.Hour}, "a p.jpg"},
-		"a page's main picture, always": {[]known{picture.with(func(k *known) { k.Flags = store.Prominent }), a}, Plan{VerifyEvery: 2 * time.Hour}, "a p.jpg"},
+		"nothing that is dormant": {[]known{a.with(func(k *known) { k.Dormant = true }), b}, Plan{}, "b"},
+		"nothing that this pass did": {
+			[]known{a.with(func(k *known) { k.Pass, k.CheckedAt = 2, uint32(noon.Unix()) }), b}, Plan{}, "b",
+		},
+		"no picture before its time": {[]known{picture, a}, Plan{VerifyEvery: 2 * time.Hour}, "a"},
+		"a picture that is due":      {[]known{picture, a}, Plan{VerifyEvery: time.Hour}, "a p.jpg"},
+		"a page's main picture, always": {
+			[]known{picture.with(func(k *known) { k.Flags = store.Prominent }), a}, Plan{VerifyEvery: 2 * time.Hour},
+			"a p.jpg",
+		},
 	} {
 		crawl := newCrawl(100, c.pages...)
 		c.plan.Now = noon
@@ -204,7 +214,8 @@ func TestOnlyADateThatDiffersBringsAPageForward(t *testing.T) {
 
 func TestARemovedPageIsCheckedForAsLongAsItIsLinked(t *testing.T) {
 	removed := func(k *known) { k.State = store.Removed }
-	c := newCrawl(100, watched("a", 1), watched("linked", 2).with(removed), watched("unlinked", 2).with(removed), watched("orphan", 2))
+	c := newCrawl(100, watched("a", 1), watched("linked", 2).with(removed), watched("unlinked", 2).with(removed),
+		watched("orphan", 2))
 	if c.NeedsRelink() {
 		t.Error("nothing has altered, and the links are to be gone through")
 	}
@@ -224,7 +235,8 @@ func TestARemovedPageIsCheckedForAsLongAsItIsLinked(t *testing.T) {
 }
 
 func TestStoredLinksAreReadBack(t *testing.T) {
-	links := []Link{{URL: root, Kind: Plain}, {URL: root + "a?b=%0A", Kind: NoFollow}, {URL: root + "p.jpg", Kind: Prominent}}
+	links := []Link{{URL: root, Kind: Plain}, {URL: root + "a?b=%0A", Kind: NoFollow},
+		{URL: root + "p.jpg", Kind: Prominent}}
 	if got := slices.Collect(DecodeLinks(EncodeLinks(links))); !slices.Equal(got, links) {
 		t.Errorf("got %v", got)
 	}

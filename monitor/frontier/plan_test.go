@@ -78,7 +78,8 @@ func TestQueueGivesPagesByRankAndThenInOrder(t *testing.T) {
 		)
 		for n := range rapid.IntRange(0, 50).Draw(t, "pages") {
 			ranks = append(ranks, rank{
-				class(rapid.IntRange(0, 2).Draw(t, "class")), uint8(rapid.IntRange(0, 1).Draw(t, "tier")), rapid.Int32Range(0, 2).Draw(t, "depth"),
+				class(rapid.IntRange(0, 2).Draw(t, "class")), uint8(rapid.IntRange(0, 1).Draw(t, "tier")),
+				rapid.Int32Range(0, 2).Draw(t, "depth"),
 			})
 			q.push(ranks[n], n)
 		}

@@ -160,9 +160,11 @@ func TestStampsAreNewsWhereTheyAreThePoint(t *testing.T) {
 		"strict, a menu":  {"text/html", "<nav>{a|b}</nav>" + extracttest.InMain(""), extract.Settings{Strict: true}},
 		"strict, a title": {"text/html", "<title>{a|b}</title><p>Tides", extract.Settings{Strict: true}},
 		"strict, order":   {"text/html", "<ul><li>{a|b}<li>{b|a}</ul>", extract.Settings{Strict: true}},
-		"selected":        {"text/html", extracttest.InMain("<p id=n>{88|91} views</p>"), extract.Settings{Select: []string{"#n"}}},
-		"data":            {"application/json", `["{88|91} views"]`, extract.Settings{}},
-		"lines":           {"text/plain", "{a|b}\n{b|a}\n", extract.Settings{}},
+		"selected": {
+			"text/html", extracttest.InMain("<p id=n>{88|91} views</p>"), extract.Settings{Select: []string{"#n"}},
+		},
+		"data":  {"application/json", `["{88|91} views"]`, extract.Settings{}},
+		"lines": {"text/plain", "{a|b}\n{b|a}\n", extract.Settings{}},
 	} {
 		before, after := extracttest.Variants(c.body)
 		if d := Compare(extracttest.Read(t, c.contentType, before, c.settings), extracttest.Read(t, c.contentType, after, c.settings), atNoon()); len(news(d)) == 0 {

@@ -123,7 +123,8 @@ func TestLargePagesAreCompared(t *testing.T) {
 }
 
 func FuzzCompare(f *testing.F) {
-	f.Add(extracttest.InMain("<p>Posted 3 minutes ago<ul><li>a<li>b</ul>"), extracttest.InMain("<p>Posted 4 minutes ago<ul><li>b<li>a</ul>"))
+	f.Add(extracttest.InMain("<p>Posted 3 minutes ago<ul><li>a<li>b</ul>"),
+		extracttest.InMain("<p>Posted 4 minutes ago<ul><li>b<li>a</ul>"))
 	f.Add(`<table><tr><td><b>a</b> | <i>b</i><td>• c</table>`, `<p>a|b<pre>c</pre><a href="a.pdf">©2031</a>`)
 	f.Fuzz(func(t *testing.T, a, b string) {
 		before, after := extracttest.HTML(t, "<html>"+a), extracttest.HTML(t, "<html>"+b)

@@ -15,7 +15,8 @@ func versionsOf(t *testing.T, example string) (before, after *extract.Document) 
 	t.Helper()
 	if sheet, isCSV := strings.CutPrefix(example, "csv:"); isCSV {
 		old, now := extracttest.Variants(sheet)
-		return extracttest.Read(t, "text/csv", old, extract.Settings{}), extracttest.Read(t, "text/csv", now, extract.Settings{})
+		return extracttest.Read(t, "text/csv", old, extract.Settings{}),
+			extracttest.Read(t, "text/csv", now, extract.Settings{})
 	}
 	if markup, isAbove := strings.CutPrefix(example, "^"); isAbove {
 		return extracttest.Versions(t, markup+extracttest.InMain(""))
@@ -87,7 +88,8 @@ func TestEachRuleHoldsBackItsNoiseAndNotItsNews(t *testing.T) {
 // Each pair is an edit that is no news because of where it stands or what it looks like, and one much like it that is.
 func TestWhatLooksLikeNoiseCanBeNews(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"^<header><p>{Harbour|Marina} Board</p></header>", "^<header><p>The office is {open|closed} on Mondays.</p></header>"},
+		{"^<header><p>{Harbour|Marina} Board</p></header>",
+			"^<header><p>The office is {open|closed} on Mondays.</p></header>"},
 		{"^<header>{|<p>Welcome</p>}</header>", "^<header>{|<p>Boil all tap water.</p>}</header>"},
 		{"^<footer><p>© {2030|2031} Harbour</p></footer>", "^<footer><p>Mon–Fri 9:00–{17|15}:00</p></footer>"},
 		{"^<footer><p>{Contact|Get in touch}</p></footer>", "^<footer><p>Tel. 01632 960{123|999}</p></footer>"},
@@ -97,22 +99,29 @@ func TestWhatLooksLikeNoiseCanBeNews(t *testing.T) {
 		{"^<aside><h2>{Topics|Themes}</h2></aside>", "^<aside><p>Day ticket €{5|7}</p></aside>"},
 		{`^<aside><ul><li><a href="/{a|c}">{Tides|Knots}</a><li><a href="/b">Buoys</a></ul></aside>`,
 			"^<aside><ul><li>Next sailing {3|10} March<li>Buoys</ul></aside>"},
-		{`^<div class="banner">{The quay is closed today.|}</div>`, `^<div class="banner">{|The quay is closed today.}</div>`},
-		{`^<div class="banner" {|hidden}>The quay is closed today.</div>`, `^<div class="banner" {hidden|}>The quay is closed today.</div>`},
+		{`^<div class="banner">{The quay is closed today.|}</div>`,
+			`^<div class="banner">{|The quay is closed today.}</div>`},
+		{`^<div class="banner" {|hidden}>The quay is closed today.</div>`,
+			`^<div class="banner" {hidden|}>The quay is closed today.</div>`},
 		{`^<div role="alert">{Do not drink the water|}</div>`, `^<div role="alert">{|Do not drink the water}</div>`},
-		{`^<div role="dialog"><button>{Close|Dismiss}</button></div>`, `^<div role="dialog">{|<p>All sailings are cancelled today.</p>}</div>`},
+		{`^<div role="dialog"><button>{Close|Dismiss}</button></div>`,
+			`^<div role="dialog">{|<p>All sailings are cancelled today.</p>}</div>`},
 		{`^<div class="banner">{|<p>Our site uses cookies to count visits.</p><button>Accept</button>}</div>`,
 			`^<div class="banner">{|<p>Recall: our oat cookies contain peanuts.</p>}</div>`},
-		{`^<nav><a href="/a">Home</a> {|<a href="/b">Jobs</a>}</nav>`, `^<nav><a href="/a">Home</a>{|<p>The office has moved to the north quay.</p>}</nav>`},
-		{`^<form role="search"><label>{Search|Find}</label><input name="q"></form>`, `<form><label>Fee: ${5|7}</label><input name="q"></form>`},
+		{`^<nav><a href="/a">Home</a> {|<a href="/b">Jobs</a>}</nav>`,
+			`^<nav><a href="/a">Home</a>{|<p>The office has moved to the north quay.</p>}</nav>`},
+		{`^<form role="search"><label>{Search|Find}</label><input name="q"></form>`,
+			`<form><label>Fee: ${5|7}</label><input name="q"></form>`},
 		{`<div class="ad-slot">Buy {rope|paint}</div>`, `<div class="add-on">Buy {rope|paint}</div>`},
-		{`<div class="share"><a href="https://example.com/s">{Tweet|Post}</a></div>`, `<div class="share"><p>Share price: ${12|13}.50</p></div>`},
+		{`<div class="share"><a href="https://example.com/s">{Tweet|Post}</a></div>`,
+			`<div class="share"><p>Share price: ${12|13}.50</p></div>`},
 		{`<section><h2>Related articles</h2><a href="/{a|c}">{Tides|Knots}</a></section>`,
 			`<section><h2>Related documents</h2><a href="/{a|c}.pdf">{Tides|Knots}</a></section>`},
 		{"<p>© {2030|2031} Ann Lee</p>", "<p>© Ann Lee. Licence valid until {2030|2031}</p>"},
 		{`<p><time datetime="2031-03-01">{hace dos días|hace tres días}</time></p>`,
 			`<p><time datetime="2031-03-09">{Sunday, as planned|Cancelled}</time></p>`},
-		{"<h3>Weather</h3><p>{14 °C, cloudy|17 °C, sunny}</p>", "<h3>Weather</h3><p>{14 °C, cloudy|2 °C, ferry cancelled}</p>"},
+		{"<h3>Weather</h3><p>{14 °C, cloudy|17 °C, sunny}</p>",
+			"<h3>Weather</h3><p>{14 °C, cloudy|2 °C, ferry cancelled}</p>"},
 		{"<p>Last modified: {3|1} March 2031, 09:00</p>", "<p>Doors open: {3|1} March 2031, 09:00</p>"},
 		{"<p>Users online: {12|7}</p>", "<p>Users online: at most {12|7}</p>"},
 		{"<h3>Visitor statistics</h3><p>Today {120|131}</p>", "<h3>Visitor statistics</h3><p>Adults ${12|13}</p>"},

@@ -33,7 +33,8 @@ func saved(r *rand.Rand, rows [][]string) string {
 	if rows = slices.Clone(rows); r.IntN(2) == 0 {
 		r.Shuffle(len(rows)-1, func(i, j int) { rows[i+1], rows[j+1] = rows[j+1], rows[i+1] })
 	}
-	file := []string{"", "\ufeff", "Harbour prices" + end, "Harbour prices" + strings.Repeat(separator, 3) + end + end}[r.IntN(4)]
+	file := []string{"", "\ufeff", "Harbour prices" + end,
+		"Harbour prices" + strings.Repeat(separator, 3) + end + end}[r.IntN(4)]
 	for _, row := range rows {
 		var cells []string
 		for _, column := range columns {
@@ -57,7 +58,8 @@ func TestATableIsTheSameHoweverItIsSavedAndOneCellIsNews(t *testing.T) {
 		rows := priceList(r)
 		old := saved(r, rows)
 		compareWith := func(now string) compare.Difference {
-			return Compare(extracttest.Read(t, "text/csv", old, extract.Settings{}), extracttest.Read(t, "text/csv", now, extract.Settings{}), atNoon())
+			return Compare(extracttest.Read(t, "text/csv", old, extract.Settings{}),
+				extracttest.Read(t, "text/csv", now, extract.Settings{}), atNoon())
 		}
 		if now := saved(r, rows); len(news(compareWith(now))) > 0 {
 			t.Fatalf("seed %d: %q and %q differ: %q", seed, old, now, news(compareWith(now)))

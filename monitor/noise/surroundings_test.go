@@ -41,10 +41,16 @@ func TestWhatComesAndGoes(t *testing.T) {
 	}
 	const never, onComing, always = "......", "!.!.!.", "!!!!!!"
 	for name, c := range map[string]struct{ above, below, want string }{
-		"consent":           {"", `<div><p>We and our 842 partners use cookies.</p><button>Accept all</button><button>Settings</button></div>`, never},
-		"consent in Dutch":  {`<div><p>Wij gebruiken cookies.</p><button>Akkoord</button></div>`, "", never},
-		"survey":            {"", `<div><p>Could you spare two minutes to tell us what you think?</p><button>Sure</button><button>No thanks</button></div>`, onComing},
-		"sign-up":           {"", `<div><h3>Hear from us</h3><label>Your address</label><input name="a"><button>Send</button></div>`, never},
+		"consent": {
+			"", `<div><p>We and our 842 partners use cookies.</p><button>Accept all</button><button>Settings</button></div>`, never,
+		},
+		"consent in Dutch": {`<div><p>Wij gebruiken cookies.</p><button>Akkoord</button></div>`, "", never},
+		"survey": {
+			"", `<div><p>Could you spare two minutes to tell us what you think?</p><button>Sure</button><button>No thanks</button></div>`, onComing,
+		},
+		"sign-up": {
+			"", `<div><h3>Hear from us</h3><label>Your address</label><input name="a"><button>Send</button></div>`, never,
+		},
 		"chat":              {"", `<div style="position: fixed; bottom: 0"><p>Hello! How can I help?</p></div>`, onComing},
 		"utility overlay":   {"", `<div class="fixed bottom-0 z-50"><p>Get the app</p></div>`, never},
 		"site map":          {"", "<div>" + siteMap.String() + "</div>", never},
@@ -54,13 +60,19 @@ func TestWhatComesAndGoes(t *testing.T) {
 		"notice above":      {`<div>The ferry does not run in this wind.</div>`, "", always},
 		"notice below":      {"", `<div>Applications are open</div>`, always},
 		"dismissible alarm": {`<div>The north quay is closed until further notice. <button>×</button></div>`, "", onComing},
-		"alarm in a banner": {`<div class="banner">Our offices are closed on account of the storm. <a href="/storm">More</a></div>`, "", onComing},
-		"price":             {"", `<div>Day ticket $5 <input name="n"></div>`, always},
-		"date":              {"", `<div>Next sailing 3 March</div>`, always},
-		"file":              {"", `<div><a href="/tides.pdf">Tides</a></div>`, always},
-		"paragraph":         {"", `<p>No dogs</p>`, always},
-		"section":           {"", "<div><h2>Annex</h2>" + extracttest.Paragraph(99) + "</div>", always},
-		"question":          {"", `<div><button aria-expanded="false">May I fish?</button><div hidden>Only from the wall.</div></div>`, always},
+		"alarm in a banner": {
+			`<div class="banner">Our offices are closed on account of the storm. <a href="/storm">More</a></div>`, "",
+			onComing,
+		},
+		"price":     {"", `<div>Day ticket $5 <input name="n"></div>`, always},
+		"date":      {"", `<div>Next sailing 3 March</div>`, always},
+		"file":      {"", `<div><a href="/tides.pdf">Tides</a></div>`, always},
+		"paragraph": {"", `<p>No dogs</p>`, always},
+		"section":   {"", "<div><h2>Annex</h2>" + extracttest.Paragraph(99) + "</div>", always},
+		"question": {
+			"", `<div><button aria-expanded="false">May I fish?</button><div hidden>Only from the wall.</div></div>`,
+			always,
+		},
 	} {
 		if got := toggle(t, document("", ""), document(c.above, c.below)); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)

@@ -59,8 +59,10 @@ func versionOf(t *testing.T, path, body string) version {
 		contentType = "text/plain"
 	}
 	return version{
-		extracttest.ReadSource(t, extract.Source{URL: origin + path, ContentType: contentType, Body: []byte(body)}, extract.Settings{}),
-		discover.Scan(discover.Source{URL: origin + path, ContentType: contentType, Body: []byte(body)}, scope.NewResolver(), nil),
+		extracttest.ReadSource(t, extract.Source{URL: origin + path, ContentType: contentType, Body: []byte(body)},
+			extract.Settings{}),
+		discover.Scan(discover.Source{URL: origin + path, ContentType: contentType, Body: []byte(body)},
+			scope.NewResolver(), nil),
 	}
 }
 
@@ -80,7 +82,8 @@ func differenceAt(t *testing.T, path, old, now string) (d Difference, last versi
 		d.Kind, d.After, d.Target = New, after.scan.TextHash, after.scan.Canonical
 	default:
 		found := noise.Compare(before.Document, after.Document, noise.Facts{Before: noon.Add(-time.Hour), After: noon})
-		d.After, d.Target, d.Edits, d.Redesigned = after.scan.TextHash, after.scan.Canonical, compare.News(found.Edits), found.Redesigned
+		d.After, d.Target, d.Edits, d.Redesigned = after.scan.TextHash, after.scan.Canonical, compare.News(found.Edits),
+			found.Redesigned
 		if len(d.Edits) > 0 {
 			d.Kind = Changed
 		}
@@ -160,7 +163,8 @@ func run(t *testing.T, scenarios map[string]scenario) {
 		t.Run(name, func(t *testing.T) {
 			result := settled(t, s.before, s.after, s.site)
 			if items, edits := itemsOf(result); items != s.want || !strings.Contains(edits, s.shows) {
-				t.Errorf("got %q, want %q showing %q; held %v; the edits are\n%s", items, s.want, s.shows, result.Held, edits)
+				t.Errorf("got %q, want %q showing %q; held %v; the edits are\n%s", items, s.want, s.shows, result.Held,
+					edits)
 			}
 		})
 	}

@@ -18,7 +18,8 @@ func readingOf(t *testing.T, settings extract.Settings) Reading {
 		t.Fatal(err)
 	}
 	resolver := scope.NewResolver()
-	return Reading{Reader: extract.NewReader(formats.NewReader(""), resolver), Resolver: resolver, Settings: settings, Rules: rules}
+	return Reading{Reader: extract.NewReader(formats.NewReader(""), resolver), Resolver: resolver, Settings: settings,
+		Rules: rules}
 }
 
 func TestAppearance(t *testing.T) {
@@ -26,7 +27,8 @@ func TestAppearance(t *testing.T) {
 	suspect := func(header http.Header, markup string) appearance {
 		b := reading.newBody(pageURL, extracttest.HTMLType, []byte(markup))
 		reading.scan(b, nil)
-		return reading.appearanceOf(t.Context(), &Answer{Response: &fetch.Response{Status: http.StatusOK, Header: header}}, b)
+		return reading.appearanceOf(t.Context(),
+			&Answer{Response: &fetch.Response{Status: http.StatusOK, Header: header}}, b)
 	}
 	template := `<nav><a href="/">Home</a></nav><footer>` + paragraphs(8) + "</footer>"
 	for body, want := range map[string]appearance{

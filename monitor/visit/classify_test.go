@@ -28,7 +28,8 @@ func watchedPage() *store.Page {
 
 func answered(status int, edits ...func(*Answer)) *Answer {
 	a := &Answer{URL: pageURL, Response: &fetch.Response{
-		Status: status, Header: http.Header{"Content-Type": {"text/html"}, "Etag": {`"1"`}}, Body: []byte("text"), Length: 4,
+		Status: status, Header: http.Header{"Content-Type": {"text/html"}, "Etag": {`"1"`}}, Body: []byte("text"),
+		Length: 4,
 	}}
 	for _, edit := range edits {
 		edit(a)
@@ -112,7 +113,8 @@ func TestTransition(t *testing.T) {
 func TestDatesTooCloseToNowAreNotReliedOn(t *testing.T) {
 	now := time.Date(2026, 5, 1, 12, 0, 0, 0, time.UTC)
 	for age, relied := range map[time.Duration]bool{time.Hour: true, time.Second: true, 0: false, -time.Hour: false} {
-		header := http.Header{"Date": {now.Format(http.TimeFormat)}, "Last-Modified": {now.Add(-age).Format(http.TimeFormat)}}
+		header := http.Header{"Date": {now.Format(http.TimeFormat)},
+			"Last-Modified": {now.Add(-age).Format(http.TimeFormat)}}
 		if _, date := validators(header, now); (date != "") != relied {
 			t.Errorf("modified %v ago: got %q", age, date)
 		}

@@ -33,7 +33,8 @@ type watch struct {
 func newWatch(t *testing.T, contentType string, settings extract.Settings) *watch {
 	t.Helper()
 	return &watch{
-		t: t, site: Site{Reading: readingOf(t, settings), Bounds: boundsOf(5), MaxSize: 1 << 20, ObeysRobots: true, MayAskAgain: true},
+		t: t, site: Site{Reading: readingOf(t, settings), Bounds: boundsOf(5), MaxSize: 1 << 20, ObeysRobots: true,
+			MayAskAgain: true},
 		page:   store.Page{URL: pageURL, Length: -1, Outline: store.Outline{State: store.Queued, Depth: 1}},
 		header: http.Header{"Content-Type": {contentType}}, now: time.Date(2031, time.March, 4, 12, 0, 0, 0, time.UTC),
 	}
@@ -48,7 +49,8 @@ func watching(t *testing.T, body string) *watch {
 }
 
 func (w *watch) answer(body string) *Answer {
-	return &Answer{URL: pageURL, Response: &fetch.Response{Status: http.StatusOK, Header: w.header, Body: []byte(body), Length: -1}}
+	return &Answer{URL: pageURL, Response: &fetch.Response{Status: http.StatusOK, Header: w.header, Body: []byte(body),
+		Length: -1}}
 }
 
 // visit has the server answer with the first body, and with the others in turn if it is asked again.
@@ -177,10 +179,12 @@ func TestWhenNoSecondLookIsTaken(t *testing.T) {
 		settings extract.Settings
 		prepare  func(*watch)
 	}{
-		"strict":        {extract.Settings{Strict: true}, func(*watch) {}},
-		"select":        {extract.Settings{Select: []string{"main"}}, func(*watch) {}},
-		"not allowed":   {extract.Settings{}, func(w *watch) { w.site.MayAskAgain = false }},
-		"modified once": {extract.Settings{}, func(w *watch) { w.header.Set("Last-Modified", "Mon, 03 Mar 2031 09:00:00 GMT") }},
+		"strict":      {extract.Settings{Strict: true}, func(*watch) {}},
+		"select":      {extract.Settings{Select: []string{"main"}}, func(*watch) {}},
+		"not allowed": {extract.Settings{}, func(w *watch) { w.site.MayAskAgain = false }},
+		"modified once": {
+			extract.Settings{}, func(w *watch) { w.header.Set("Last-Modified", "Mon, 03 Mar 2031 09:00:00 GMT") },
+		},
 	} {
 		w := newWatch(t, extracttest.HTMLType, c.settings)
 		c.prepare(w)
@@ -219,9 +223,12 @@ func TestABodyThatReplacesThePage(t *testing.T) {
 		"another text, on many pages":      {body: other, others: fewestReplaced, first: Failed, next: Failed},
 		"what unknown addresses serve":     {body: other, probe: other, others: 1, first: Missing, next: Missing},
 		"not what unknown addresses serve": {body: other, probe: brief, others: 1, first: Content, next: Content},
-		"a placeholder":                    {body: "<title>Maintenance</title><h1>Down for maintenance</h1>", others: 1, first: Failed, next: Failed},
+		"a placeholder": {
+			body: "<title>Maintenance</title><h1>Down for maintenance</h1>", others: 1, first: Failed, next: Failed,
+		},
 		"a login form": {
-			body: `<title>Sign in</title><form>Name <input name="user"> Password <input type="password"></form>`, others: 1, first: Failed, next: Failed,
+			body:   `<title>Sign in</title><form>Name <input name="user"> Password <input type="password"></form>`,
+			others: 1, first: Failed, next: Failed,
 		},
 	} {
 		w := watching(t, served(1, 30))
@@ -230,7 +237,8 @@ func TestABodyThatReplacesThePage(t *testing.T) {
 		w.replacement = &Replacement{Key: postponed.ReplacementKey, Pages: c.others}
 		first := w.visit(c.body)
 		if postponed.Kind != Replaced || first.Kind != c.first || (w.page.Version == 2) != (c.first == Content) {
-			t.Errorf("%s: kinds %d and %d (%s) and %d versions, want kind %d", name, postponed.Kind, first.Kind, first.Reason, w.page.Version, c.first)
+			t.Errorf("%s: kinds %d and %d (%s) and %d versions, want kind %d", name, postponed.Kind, first.Kind,
+				first.Reason, w.page.Version, c.first)
 		}
 		if next := w.visit(c.body); next.Kind != c.next {
 			t.Errorf("%s: then kind %d (%s), want %d", name, next.Kind, next.Reason, c.next)
@@ -281,11 +289,13 @@ func TestCharsets(t *testing.T) {
 		charset, contentType, body, want string
 		garbled                          bool
 	}{
-		"none":                      {"", "text/html", "<p>Gr{ü|ö}ße 1</p>", edit, false},
-		"the header's":              {"", "text/html; charset=latin1", `<meta charset="utf-8">` + latin, edit, false},
-		"the site's":                {"latin1", extracttest.HTMLType, latin, edit, false},
-		"a late declaration":        {"", "text/html", padding + `<meta charset="latin1">` + latin, edit, false},
-		"XML's declaration":         {"", "text/xml", `<?xml version="1.0" encoding="latin1"?>` + latin, "p: Grüße 1 → p: Größe 1", false},
+		"none":               {"", "text/html", "<p>Gr{ü|ö}ße 1</p>", edit, false},
+		"the header's":       {"", "text/html; charset=latin1", `<meta charset="utf-8">` + latin, edit, false},
+		"the site's":         {"latin1", extracttest.HTMLType, latin, edit, false},
+		"a late declaration": {"", "text/html", padding + `<meta charset="latin1">` + latin, edit, false},
+		"XML's declaration": {
+			"", "text/xml", `<?xml version="1.0" encoding="latin1"?>` + latin, "p: Grüße 1 → p: Größe 1", false,
+		},
 		"the site's, for text":      {"latin1", "text/plain", "Gr{\xfc|\xf6}\xdfe 1", edit, false},
 		"a script that grows":       {"", "text/html", "{|" + padding + `}<meta charset="latin1">` + "<p>Gr\xfc\xdfe", "", false},
 		"another encoding":          {"", "text/html", "<meta charset={latin1|utf-8}><p>Gr{\xfc\xdf|üß}e", "", false},

@@ -107,7 +107,8 @@ func TestOneWordDigitOrLinkIsReportedFromTheBytesOn(t *testing.T) {
 		w.visit(encoded(t, charset, fmt.Sprintf(template, old)))
 		result := w.visit(encoded(t, charset, fmt.Sprintf(template, now)))
 		if got := reported(t, result); !strings.Contains(got, mark) {
-			t.Errorf("seed %d, %s: %q is not in the news %q (%s%s) of\n"+template, seed, contentType, mark, got, result.Reason, result.Mention, now)
+			t.Errorf("seed %d, %s: %q is not in the news %q (%s%s) of\n"+template, seed, contentType, mark, got,
+				result.Reason, result.Mention, now)
 			if failures++; failures == 5 {
 				return
 			}

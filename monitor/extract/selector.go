@@ -157,9 +157,10 @@ func lastingClasses(p *part) []string {
 
 // row finds a table row by the first cell that names it.
 func (s *Selectors) row(b, earlier *Block) string {
-	for _, cell := range b.Row.Cells {
+	for i, cell := range b.Row.Cells {
 		lasts := earlier == nil || earlier.Row != nil && slices.Contains(earlier.Row.Cells, cell)
-		if lasts && s.texts[cell] == 1 && strings.ContainsFunc(cell, unicode.IsLetter) {
+		isName := strings.ContainsFunc(cell, unicode.IsLetter) || i == 0 && len(cell) > len("9999") // a date or a code, and no rank
+		if lasts && isName && s.texts[cell] == 1 {
 			return "//tr[*[" + says(cell) + "]]"
 		}
 	}
@@ -173,31 +174,56 @@ func (s *Selectors) byLabel(p *part, index int) string {
 			return "//dd[preceding-sibling::*[1][self::dt][" + says(term.Text) + "]]"
 		}
 	}
-	record := s.doc.Blocks[index].Record
-	if record == nil || record.part == nil || s.texts[record.Name] != 1 || !p.isInside(record.part) {
-		return ""
+	const mostBlocks = 40
+	classes := lastingClasses(p)
+	for card := p.container(); len(classes) > 0 && card.parent != nil && card.size() <= mostBlocks; card = card.container() {
+		if s.hasOtherOfClass(card, classes[0], index) {
+			break
+		}
+		name, step := s.doc.Blocks[card.start].Text, cardStep(card)
+		if record := s.doc.Blocks[index].Record; record != nil && record.part == card {
+			name = record.Name
+		}
+		if step != "" && name != s.doc.Blocks[index].Text && s.texts[name] == 1 && text.HasLetters(name, 3) && !s.isMainText(card) {
+			return fmt.Sprintf("//%s[.//*[%s]]//%s%s", step, says(name), p.tag, classTest(classes[0]))
+		}
 	}
-	card, classes := record.part, lastingClasses(p)
-	cardClasses := lastingClasses(card)
-	if len(classes) == 0 || len(cardClasses) == 0 && !card.isItem() {
-		return ""
-	}
+	return ""
+}
+
+// hasOtherOfClass reports whether a block of a card, besides the one at an index, is in an element of a class.
+func (s *Selectors) hasOtherOfClass(card *part, class string, index int) bool {
 	for i := int(card.start); i < int(card.end); i++ {
-		for other := s.doc.Blocks[i].part; i != index && other != card && other != nil; other = other.parent {
-			if slices.Contains(strings.Fields(other.class), classes[0]) {
-				return ""
+		for p := s.doc.Blocks[i].part; i != index && p != card && p != nil; p = p.parent {
+			if p.hasClass(class) {
+				return true
 			}
 		}
 	}
-	cardStep := card.tag
-	if len(cardClasses) > 0 {
-		cardStep += hasClass(cardClasses[0])
-	}
-	return fmt.Sprintf("//%s[.//*[%s]]//%s%s", cardStep, says(record.Name), p.tag, hasClass(classes[0]))
+	return false
 }
 
+// cardStep returns XPath for an element that fits none of the elements around it, or "".
+func cardStep(card *part) string {
+	for _, class := range lastingClasses(card) {
+		outer := card.parent
+		for outer != nil && !outer.hasClass(class) {
+			outer = outer.parent
+		}
+		if outer == nil {
+			return card.tag + classTest(class)
+		}
+	}
+	if card.isItem() && !card.inside(card.atom) {
+		return card.tag
+	}
+	return ""
+}
+
+func (p *part) hasClass(class string) bool { return slices.Contains(strings.Fields(p.class), class) }
+
 // byWords finds a block by words that no other block has. Text that shares its element with other
-// blocks, or may do so on another page, is found without the element.
+// blocks is found without the element, and an element is not found where it holds other blocks.
 func (s *Selectors) byWords(b *Block, element *part, words string, opens bool) string {
 	const mostBlocks = 5000 // each is searched for each selector
 	if words == "" || len(s.doc.Blocks) > mostBlocks {
@@ -215,13 +241,13 @@ func (s *Selectors) byWords(b *Block, element *part, words string, opens bool) s
 		}
 	}
 	test = "[" + test + "]"
-	switch alone, hasMarkup := element.size() == 1, len(b.Seams) != 1; {
+	switch alone := element.size() == 1; {
 	case alone && holdsOnlyText(element):
 		return "//" + element.tag + test
-	case !hasMarkup:
-		return "//" + element.tag + "/text()" + test
 	case alone:
 		return "//" + element.tag + test + "[not(.//div or .//p or .//li or .//tr or .//br)]"
+	case len(b.Seams) > 0 && b.Seams[0].At == b.Seams[len(b.Seams)-1].At: // no element starts or ends inside it
+		return "//" + element.tag + "//text()" + test
 	}
 	return ""
 }
@@ -262,7 +288,7 @@ func lastingWords(b, earlier *Block) (words string, opens bool) {
 
 func says(words string) string { return "normalize-space(.)=" + quoted(words) }
 
-func hasClass(class string) string { return "[contains(concat(' ', @class, ' '), ' " + class + " ')]" }
+func classTest(class string) string { return "[contains(concat(' ', @class, ' '), ' " + class + " ')]" }
 
 // quoted writes a string in XPath, which has no escapes.
 func quoted(s string) string {

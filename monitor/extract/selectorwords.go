@@ -24,9 +24,9 @@ var selectorForms = []struct {
 	{text.Pattern(`^//tr\[\*\[` + saysPattern + `\]\]$`), "the table row “%s”"},
 	{text.Pattern(`^//dd\[preceding-sibling::\*\[1\]\[self::dt\]\[` + saysPattern + `\]\]$`), "the text labelled “%s”"},
 	{text.Pattern(`^//h\d\[` + saysPattern + `\] \| //h\d\[.*\]/following-sibling::node\(\)`), "the section “%s”"},
-	{text.Pattern(`^//[\w-]+(?:/text\(\))?\[starts-with` + wordsPattern + `$`), "the text that begins “%s”"},
-	{text.Pattern(`^//[\w-]+(?:/text\(\))?\[contains` + wordsPattern + `$`), "the text that has “%s” in it"},
-	{text.Pattern(`^//[\w-]+(?:/text\(\))?\[` + saysPattern + `\](?:\[not\([^\]]*\)\])?$`), "the text “%s”"},
+	{text.Pattern(`^//[\w-]+(?://text\(\))?\[starts-with` + wordsPattern + `$`), "the text that begins “%s”"},
+	{text.Pattern(`^//[\w-]+(?://text\(\))?\[contains` + wordsPattern + `$`), "the text that has “%s” in it"},
+	{text.Pattern(`^//[\w-]+(?://text\(\))?\[` + saysPattern + `\](?:\[not\([^\]]*\)\])?$`), "the text “%s”"},
 	{text.Pattern(`^//.*\[\.//\*\[` + saysPattern + `\]\]//[\w-]+` + classPattern + `$`), "the entry “%s”, its “%s” only"},
 }
 

@@ -54,5 +54,6 @@ func (n *Noise) SetReported(ctx context.Context, site Site, id string, reported 
 			return placeOf(p), n.store.SetPlaceReported(ctx, site.ID, int64(p.ID()), reported)
 		}
 	}
-	return Place{}, named(store.ErrNotFound, "place %.20q among what is learnt of %s; one that holds still is unlearnt", id, site.Name)
+	return Place{}, named(store.ErrNotFound,
+		"place %.20q among what is learnt of %s; one that holds still is unlearnt", id, site.Name)
 }

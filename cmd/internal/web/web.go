@@ -19,7 +19,8 @@ import (
 const maxBody = 256 << 10
 
 // The pages have no scripts at all.
-const contentSecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self' data:; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+const contentSecurityPolicy = "default-src 'none'; style-src 'self'; img-src 'self' data:; " +
+	"form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
 
 // Server answers every request. It is safe for concurrent use.
 type Server struct {

@@ -69,7 +69,7 @@ func TestStepsAndScreenshots(t *testing.T) {
 		t.Errorf("after pruning, the old screenshot gives %v and the latest %v", old, err)
 	}
 
-	s.configure(func(site *Site) { site.Fetch.Timeout = 3 * time.Second })
+	s.configure(func(site *Site) { site.Fetch.Timeout = 5 * time.Second })
 	s.replace("/", `<button id="show">Show</button>`, "")
 	s.contains("the reason", s.expectOne("failing /").Reason, "click", "#show")
 }

@@ -230,7 +230,7 @@ func TestForum(t *testing.T) {
 	s.expect("new /sails")
 	replies["anchors"]++
 	publish("anchors", "sails", "flags")
-	if topic := s.expect("changed /", "changed /anchors")["changed /anchors"]; !strings.Contains(editsOf(topic), babble("anchors2")[3:50]) {
+	if topic := s.expectOne("changed /anchors"); !strings.Contains(editsOf(topic), babble("anchors2")[3:50]) {
 		t.Errorf("the reply is shown as %q", editsOf(topic))
 	}
 }

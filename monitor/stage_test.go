@@ -49,6 +49,7 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	page, found := s.pages[path]
 	handler, fallback, guard := s.handlers[path], s.handlers["*"], s.guard
 	s.mu.Unlock()
+	w.Header().Set("Date", s.now().UTC().Format(http.TimeFormat))
 	target, moved := strings.CutPrefix(page, "→ ")
 	switch {
 	case guard != nil && guard(w, r):

@@ -149,21 +149,23 @@ type siteName struct{ prefix, suffix string }
 
 func siteNameIn(titles []string) (name siteName) {
 	counts, best := map[siteName]int{}, 1
+	count := func(candidate siteName) {
+		if counts[candidate]++; counts[candidate] > best && counts[candidate]*2 >= len(titles) {
+			name, best = candidate, counts[candidate]
+		}
+	}
 	for _, title := range slices.Compact(slices.Sorted(slices.Values(titles))) {
+		if at := strings.LastIndex(title, " ["); at > 0 && strings.HasSuffix(title, "]") {
+			count(siteName{suffix: title[at:]})
+		}
 		parts := text.TitleParts(title)
 		if len(parts) < 2 {
 			continue
 		}
 		first, last := parts[0], parts[len(parts)-1]
 		head := strings.TrimSuffix(title, last)
-		for _, candidate := range [...]siteName{
-			{suffix: title[strings.LastIndex(head, parts[len(parts)-2])+len(parts[len(parts)-2]):]},
-			{prefix: title[:len(first)+strings.Index(title[len(first):], parts[1])]},
-		} {
-			if counts[candidate]++; counts[candidate] > best && counts[candidate]*2 >= len(titles) {
-				name, best = candidate, counts[candidate]
-			}
-		}
+		count(siteName{suffix: title[strings.LastIndex(head, parts[len(parts)-2])+len(parts[len(parts)-2]):]})
+		count(siteName{prefix: title[:len(first)+strings.Index(title[len(first):], parts[1])]})
 	}
 	return name
 }

@@ -84,10 +84,7 @@ func shapeOf(e compare.Edit) string {
 // aroundDifference cuts an edit that is too large by itself down to where it begins to differ.
 func aroundDifference(edit store.Edit) store.Edit {
 	const before, length = 200, maxEditBytes / 20
-	same := 0
-	for same < min(len(edit.Old), len(edit.New)) && edit.Old[same] == edit.New[same] {
-		same++
-	}
+	same := text.SharedStart(edit.Old, edit.New)
 	edit.Heading, edit.Row, edit.Cells = text.Clip(edit.Heading, length), text.Clip(edit.Row, length), nil
 	edit.Old, edit.New = text.Clip(text.From(edit.Old, same-before), length), text.Clip(text.From(edit.New, same-before), length)
 	return edit

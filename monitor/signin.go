@@ -21,9 +21,12 @@ import (
 
 // So that no account is locked, a refused password is tried this often, until the settings change or the pause is over.
 const (
-	mostRefusals = 3
-	refusalPause = 24 * time.Hour
+	mostPasswordTries = 3
+	refusalPause      = 24 * time.Hour
 )
+
+// mostFruitless is how often in a pass a sign may prove to be no end of the session before it is disregarded.
+const mostFruitless = 5
 
 // loginState is what is stored of a site's refused sign-ins.
 type loginState struct {
@@ -130,9 +133,11 @@ func (c *account) weigh(found sign, fresh, isStart bool) (again bool, err error)
 		return false, nil
 	}
 	if fresh {
-		c.fruitless[found]++
+		if c.fruitless[found]++; isStart { // the site's template has it
+			c.fruitless[found] = mostFruitless
+		}
 	}
-	return !fresh && (c.fruitless[found] == 0 || found == isForm && c.fruitless[found] < mostRefusals), nil
+	return !fresh && (c.fruitless[found] == 0 || found != isRefused && c.fruitless[found] < mostFruitless), nil
 }
 
 func (c *account) signOf(ctx context.Context, asked string, a *visit.Answer) sign {
@@ -171,7 +176,7 @@ func (c *account) signInAfter(ctx context.Context, stale int) (did bool, err err
 	switch {
 	case c.signIns > stale || c.failure != nil:
 		return false, c.failure
-	case c.state.Refusals >= mostRefusals:
+	case c.state.Refusals >= mostPasswordTries:
 		c.failure = &signInError{c.state.Cause + "; it is tried again when `login` is edited, or after a day"}
 		return false, c.failure
 	}

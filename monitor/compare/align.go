@@ -1,8 +1,37 @@
 package compare
 
 import (
+	"slices"
+
 	"whatsnew/monitor/diff"
 )
+
+// alignBySection is align between the headings that both versions have, so that what went from
+// under one to under another is shown to have moved, and not the heading.
+func alignBySection(old, now []*line) (edits []Edit) {
+	headings := func(lines []*line) (keys []string, places []int) {
+		for i, l := range lines {
+			if l.IsHeading && l.Record == nil {
+				keys, places = append(keys, l.key), append(places, i)
+			}
+		}
+		return keys, append(places, len(lines))
+	}
+	oldKeys, oldPlaces := headings(old)
+	newKeys, newPlaces := headings(now)
+	if !slices.Equal(oldKeys, newKeys) { // sections came or went, and headings may repeat
+		return align(withoutResplit(old, now))
+	}
+	from := diff.Match{}
+	for i := range oldPlaces {
+		gone, come := old[from.Old:oldPlaces[i]], now[from.New:newPlaces[i]]
+		if !slices.EqualFunc(gone, come, func(a, b *line) bool { return a.key == b.key && a.name == b.name }) {
+			edits = append(edits, align(withoutResplit(gone, come))...)
+		}
+		from = diff.Match{Old: oldPlaces[i], New: newPlaces[i]}
+	}
+	return edits
+}
 
 // align returns the edits that make now of old.
 func align(old, now []*line) (edits []Edit) {

@@ -25,7 +25,7 @@ func Versions(before, after *extract.Document) Difference {
 	dropCrossings(old, now)
 	edits := takeRecords(old, now)
 	edits = append(edits, takeReordered(old, now)...)
-	edits = append(edits, align(withoutResplit(old.content, now.content))...)
+	edits = append(edits, alignBySection(old.content, now.content)...)
 	markEdges(edits, before, after)
 	edits = append(edits, compareExtras(before, after, len(edits) > 0)...)
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Compare(a.place, b.place) })

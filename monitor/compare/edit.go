@@ -101,11 +101,11 @@ func editOf(from, to *line) Edit {
 	}
 	e.setSection(shown.Section)
 	if from != nil {
-		e.From, e.from, e.Old = from.Block, from.index+1, from.spelt(to)
+		e.From, e.from, e.Old = from.Block, from.index+1, from.spelt(to, nil)
 		e.OldEntry, e.OldTitles = from.Entry(), from.titlesEntry()
 	}
 	if to != nil {
-		e.To, e.to, e.place, e.New = to.Block, to.index+1, to.index, to.spelt(from)
+		e.To, e.to, e.place, e.New = to.Block, to.index+1, to.index, to.spelt(from, to.statesGained(from))
 		e.NewEntry, e.NewTitles = to.Entry(), to.titlesEntry()
 	}
 	e.Cells = cellsOf(from, to)
@@ -123,10 +123,23 @@ func (e *Edit) setSection(section *extract.Section) {
 	}
 }
 
-// spelt returns a block's text, followed by what else it says that the other version, which may be nil, does not.
-func (l *line) spelt(other *line) string {
+// opposites are the states whose going is said in words of its own.
+var opposites = map[extract.MarkKind]extract.MarkKind{extract.Unavailable: "now available", extract.Hidden: "now shown"}
+
+// statesGained returns the opposites of the states that the older version, which may be nil, has lost.
+func (l *line) statesGained(old *line) (gained []string) {
+	for i := 0; old != nil && i < len(old.Marks); i++ {
+		if mark := old.Marks[i]; opposites[mark.Kind] != "" && old.alone(mark, l) {
+			gained = append(gained, extract.Mark{Kind: opposites[mark.Kind], Text: mark.Text}.String())
+		}
+	}
+	return gained
+}
+
+// spelt returns a block's text, followed by more, and by what else it says that the other version, which may be nil, does not.
+func (l *line) spelt(other *line, more []string) string {
 	const mostLinks = 10
-	said := []string{l.Text}
+	said := append([]string{l.Text}, more...)
 	for _, mark := range l.states() {
 		if other == nil && (mark.Kind == extract.Struck || mark.Kind == extract.Unavailable) || other != nil && l.alone(mark, other) {
 			said = append(said, mark.String())

@@ -137,25 +137,9 @@ func (r *record) text() string {
 // keptOrder returns as many of the newer version's paired records as have kept their order:
 // the longest run whose partners stand in rising order.
 func keptOrder(news []*record) map[*record]bool {
-	var ends []*record // the last record of the best run of each length
-	before := map[*record]*record{}
-	for _, r := range news {
-		if r.partner == nil {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(ends, r.partner.lines[0].index, func(end *record, index int) int {
-			return end.partner.lines[0].index - index
-		})
-		if at > 0 {
-			before[r] = ends[at-1]
-		}
-		if at == len(ends) {
-			ends = append(ends, r)
-		}
-		ends[at] = r
-	}
-	kept := make(map[*record]bool, len(ends))
-	for r := append([]*record{nil}, ends...)[len(ends)]; r != nil; r = before[r] {
+	paired := slices.DeleteFunc(slices.Clone(news), func(r *record) bool { return r.partner == nil })
+	kept := make(map[*record]bool, len(paired))
+	for _, r := range diff.Rising(paired, func(r *record) int { return r.partner.lines[0].index }) {
 		kept[r] = true
 	}
 	return kept

@@ -95,6 +95,8 @@ func matchTables(before, after *extract.Document) (oldBlocks []extract.Block, ke
 	return oldBlocks, keys
 }
 
+var amount = text.Pattern(`^[-−]?[\d ,.']*\d[.,]\d{1,3}$`)
+
 // namingColumns returns the first column that is no running number and, if its values repeat,
 // those of the next two that it takes to tell the rows apart. Prices name nothing.
 func (g *grid) namingColumns() (columns []int) {
@@ -103,10 +105,19 @@ func (g *grid) namingColumns() (columns []int) {
 	if len(g.rows) > 2 && len(g.rows[0].Cells) > 2 && g.isNumbered() {
 		first = 1
 	}
-	for column := first; column < first+most; column++ {
+	isAmount := func(column int) bool {
 		sample := cellAt(g.rows[0], column)
-		isValue := lang.HasPrice(sample) || column >= len(g.rows[0].Cells)-1 || !text.HasLetters(sample, 1) && strings.ContainsAny(sample, ".,")
-		if column > first && isValue {
+		return lang.HasPrice(sample) || amount().MatchString(sample)
+	}
+	if g.IsSheet && (isAmount(first) || !g.areDistinct([]int{first})) { // a sheet's columns may stand in any order
+		for column, sample := range g.rows[0].Cells[:min(len(g.rows[0].Cells), 10)] {
+			if text.HasLetters(sample, 1) && !isAmount(column) && len(g.rows) > 2 && g.areDistinct([]int{column}) {
+				return []int{column}
+			}
+		}
+	}
+	for column := first; column < first+most; column++ {
+		if column > first && (isAmount(column) || column >= len(g.rows[0].Cells)-1) {
 			break
 		}
 		if columns = append(columns, column); g.areDistinct(columns) {

@@ -2,6 +2,7 @@
 package diff
 
 import (
+	"slices"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -52,6 +53,9 @@ func search(before, after []string) []Match {
 	if len(oldIndex) == 0 || len(newIndex) == 0 {
 		return nil
 	}
+	if matches, found := searchSparse([]rune(oldText), []rune(newText), oldIndex, newIndex); found {
+		return matches
+	}
 	// A zero DiffTimeout turns off a heuristic that ignores the deadline.
 	engine := diffmatchpatch.DiffMatchPatch{}
 	var runs []diffmatchpatch.Diff
@@ -77,6 +81,52 @@ func search(before, after []string) []Match {
 		}
 	}
 	return matches
+}
+
+// searchSparse is the method of Hunt and Szymanski, for long sequences whose elements seldom repeat.
+// Myers' takes quadratic time when those are shuffled.
+func searchSparse(old, now []rune, oldIndex, newIndex []int) (matches []Match, found bool) {
+	const shortest, mostRepeats = 200, 8
+	if len(now) < shortest {
+		return nil, false
+	}
+	places := make(map[rune][]int, len(old))
+	for i, symbol := range slices.Backward(old) {
+		places[symbol] = append(places[symbol], oldIndex[i])
+	}
+	var candidates []Match
+	for j, symbol := range now {
+		if len(candidates) > mostRepeats*len(now) {
+			return nil, false
+		}
+		for _, i := range places[symbol] {
+			candidates = append(candidates, Match{i, newIndex[j]})
+		}
+	}
+	return Rising(candidates, func(m Match) int { return m.Old }), true
+}
+
+// Rising returns a longest subsequence whose keys rise.
+func Rising[V any](values []V, key func(V) int) []V {
+	var ends []int // the last value of the best run of each length
+	before := make([]int, len(values))
+	for i, value := range values {
+		at, _ := slices.BinarySearchFunc(ends, key(value), func(end, k int) int { return key(values[end]) - k })
+		if at > 0 {
+			before[i] = ends[at-1]
+		}
+		if at == len(ends) {
+			ends = append(ends, i)
+		}
+		ends[at] = i
+	}
+	run := make([]V, len(ends))
+	for n := len(ends) - 1; n >= 0; n-- {
+		if run[n] = values[ends[n]]; n > 0 {
+			ends[n-1] = before[ends[n]]
+		}
+	}
+	return run
 }
 
 // alphabet gives a rune to each element of both sequences, for as long as there

@@ -66,8 +66,8 @@ type scanner struct {
 	tokenizer *html.Tokenizer
 	rawText   atom.Atom // the element whose content the next token is, if that is not markup
 	unread    bool      // the current tag, or the raw text after it, is left out of the markup's hash
-	// doubtful counts the open elements in which the parser may cut tokens otherwise. Nothing there is left out.
-	doubtful int
+	// doubtful holds the open elements in which the parser may cut tokens otherwise. Nothing there is left out.
+	doubtful []atom.Atom
 	isXHTML  bool
 	svgDepth int
 	noscript bool
@@ -121,7 +121,7 @@ func (s *scanner) run(body []byte) {
 	replace, hashed, at := false, 0, 0
 	// Runs of tokens are hashed at once, when a part that is left out ends them.
 	leaveOut := func(start int, tag atom.Atom) {
-		if s.doubtful == 0 {
+		if len(s.doubtful) == 0 {
 			_, _ = s.markup.Write(body[hashed:start]) // it never fails
 			_, _ = s.markup.WriteString("\x00" + tag.String())
 			hashed = at

@@ -63,8 +63,8 @@ func (s *scanner) close(tag atom.Atom) {
 	case atom.Svg:
 		s.svgDepth = max(0, s.svgDepth-1)
 	}
-	if isDoubtful(tag) {
-		s.doubtful = max(0, s.doubtful-1)
+	if last := len(s.doubtful) - 1; last >= 0 && s.doubtful[last] == tag && isDoubtful(tag) {
+		s.doubtful = s.doubtful[:last]
 	}
 }
 
@@ -80,7 +80,7 @@ func isDoubtful(tag atom.Atom) bool {
 // enter decides how an element's content is read.
 func (s *scanner) enter(tag atom.Atom, selfClosing bool) {
 	if isDoubtful(tag) && (!selfClosing || tag != atom.Svg) {
-		s.doubtful++
+		s.doubtful = append(s.doubtful, tag)
 	}
 	switch tag {
 	case atom.Noscript, atom.Noframes, atom.Noembed, atom.Iframe:
@@ -90,7 +90,7 @@ func (s *scanner) enter(tag atom.Atom, selfClosing bool) {
 		if selfClosing && (s.isXHTML || s.svgDepth > 0 || tag == atom.Title) {
 			s.tokenizer.NextIsNotRawText()
 			if s.svgDepth == 0 { // the parser does not take it to be closed
-				s.doubtful++
+				s.doubtful = append(s.doubtful, tag)
 			}
 		} else {
 			s.rawText = tag

@@ -124,6 +124,12 @@ func (d *Document) Content() []Block {
 // Target returns what tells where one of the document's links leads.
 func (d *Document) Target(url string) string { return scope.Target(url, d.own...) }
 
+// IsOwnAddress reports whether a link leads to the page itself or to a view of it, such as its print version.
+func (d *Document) IsOwnAddress(url string) bool {
+	path := func(url string) string { _, path, _ := scope.Split(url); return strings.TrimSuffix(path, "/") }
+	return len(d.own) > 0 && scope.Origin(url) == scope.Origin(d.own[0]) && path(url) == path(d.own[0]) && !scope.IsFile(url)
+}
+
 // Hash is equal for two documents only if comparing them finds nothing.
 func (d *Document) Hash() int64 {
 	hash := xxhash.New()

@@ -1,6 +1,10 @@
 package extract
 
 import (
+	"strings"
+
+	"whatsnew/monitor/scope"
+
 	"golang.org/x/net/html/atom"
 )
 
@@ -84,7 +88,7 @@ func (l *layout) markLines() {
 			b.Surroundings = Navigation
 		case isCommand(b) && !b.HasFile():
 			b.Surroundings = Controls
-		case isWidgetLine(b):
+		case isWidgetLine(b), len(b.Links) == 1 && scope.IsView(b.Links[0].URL) && strings.Contains(b.Links[0].Text, "://"): // a revision's address, for print
 			b.Surroundings = Widget
 		}
 	}

@@ -19,7 +19,7 @@ func findRecords(doc *Document) {
 	// Parts are in document order, so the largest part that is a record comes first.
 	done := int32(0)
 	for _, p := range doc.parts[1:] {
-		if isLandmark := isMain <= p.hint && p.hint <= isAside && p.size() > 1 && !p.inside(atom.Article, atom.Li); isLandmark || p.start < done || p.size() > cardBlocks {
+		if p.start < done || p.size() > cardBlocks || isLandmark(p) {
 			continue
 		}
 		if record := recordOf(doc, p); record != nil {
@@ -41,6 +41,11 @@ func findRecords(doc *Document) {
 			b.Record = next.Record
 		}
 	}
+}
+
+// isLandmark reports whether a part is one of the page's own divisions, and so no entry of a list.
+func isLandmark(p *part) bool {
+	return p.size() > 1 && (p.has(holdsMain) || p.atom == atom.Body || isNav <= p.hint && p.hint <= isAside && !p.inside(atom.Article, atom.Li))
 }
 
 // recordOf returns the record that a part is, or nil.

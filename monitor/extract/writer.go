@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 
 	"whatsnew/monitor/noise/lang"
+	"whatsnew/monitor/scope"
 	"whatsnew/monitor/text"
 )
 
@@ -88,6 +89,7 @@ func (w *writer) flush() {
 		Text: w.rules.strip(text.Finish(l.text)), Links: l.links, Seams: l.blockSeams(w.pre), linked: int32(l.linked), part: w.open,
 		level: w.level, IsHeading: w.level > 0, IsControl: w.control,
 	}
+	block.dropEditLink()
 	for _, m := range l.marks {
 		if m.start < m.end {
 			if m.Text = w.rules.strip(text.Finish(l.text[m.start:m.end])); m.Text == "" {
@@ -209,6 +211,15 @@ func (l *line) blockSeams(pre bool) []Seam {
 		offset, seams[i].At = seam.At, solid
 	}
 	return seams
+}
+
+// dropEditLink takes the "[edit]" off a wiki's heading.
+func (b *Block) dropEditLink() {
+	if last := len(b.Links) - 1; b.IsHeading && last >= 0 && scope.IsView(b.Links[last].URL) {
+		if heading, found := strings.CutSuffix(b.Text, "["+b.Links[last].Text+"]"); found {
+			b.Text, b.linked, b.Links = strings.TrimSpace(heading), b.linked-int32(len(b.Links[last].Text)), b.Links[:last]
+		}
+	}
 }
 
 // dropPermalink takes back the open link's text if it is a sign with which a heading links to itself.

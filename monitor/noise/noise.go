@@ -31,7 +31,7 @@ func Decide(edits []compare.Edit, after *extract.Document, facts Facts) {
 		c := candidate{Edit: &edits[i], Facts: &facts, doc: after}
 		c.Minor = ""
 		for _, rule := range rules {
-			if rule.proposes != nil && c.mayBeHeldBy(&rule) && rule.proposes(&c) {
+			if rule.proposes != nil && c.mayBeHeldBy(&rule) && rule.proposes(&c) && (rule.evidence != byPosition || !c.makesStatement()) {
 				c.Minor = rule.ID
 				break
 			}
@@ -48,7 +48,7 @@ type candidate struct {
 	stamp *string // what stampRule has found
 }
 
-// mayBeHeldBy holds the vetoes, which no rule can overrule.
+// mayBeHeldBy reports whether the site's settings and the kind of document allow a rule.
 func (c *candidate) mayBeHeldBy(r *Rule) bool {
 	const fewBlocks = 2
 	switch {
@@ -58,8 +58,6 @@ func (c *candidate) mayBeHeldBy(r *Rule) bool {
 		return !c.doc.Selected
 	case r.evidence == byStamp: // whoever selects a line or two wants to hear of them, be they a counter or a clock
 		return !c.doc.Data && (!c.doc.Selected || len(c.doc.Blocks) > fewBlocks)
-	case r.evidence == byPosition:
-		return !c.makesStatement()
 	}
 	return true
 }

@@ -115,7 +115,7 @@ func (c *candidate) findStamp() (id string) {
 }
 
 // withAgesBroughtUpToDate returns the older text with the newer wording of each time element whose
-// datetime has stayed, unless both wordings are dates or times of day, or neither has a figure.
+// datetime has stayed, unless both wordings are dates or times of day.
 func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 	old = c.Old
 	isAbsolute := func(s string) bool {
@@ -126,12 +126,20 @@ func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 		for _, is := range c.To.Marks {
 			from, to := cmp.Or(was.Text, c.Old), cmp.Or(is.Text, c.New)
 			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to && (!isAbsolute(from) || !isAbsolute(to)) &&
-				len(lang.Figures(from+" | "+to)) > 0 {
+				c.tellsTime(from, to, is.Value) {
 				old, id = strings.Replace(old, from, to, 1), "age"
 			}
 		}
 	}
 	return old, id
+}
+
+// tellsTime reports whether two wordings of a time element are both about time: one has a figure, or
+// both if its datetime lies ahead.
+func (c *candidate) tellsTime(from, to, datetime string) bool {
+	was, is := len(lang.Figures(from)) > 0, len(lang.Figures(to)) > 0
+	isAhead := datetime > c.After.Add(24*time.Hour).UTC().Format(time.DateOnly) // ISO dates sort as text
+	return was && is || (was || is) && !isAhead
 }
 
 // labelled gives a figure that stands alone the label of its column, or of the cell or block before it.
@@ -226,8 +234,10 @@ func (c *candidate) isClock(f figureChange) bool {
 		return since <= max(c.After.Sub(c.Before), 24*time.Hour)+widestZone
 	case label.Is(lang.Updated) && f.now.HasClock, named && f.now.HasSeconds:
 		return true
-	case !f.now.HasClock: // today's date, by itself in a header
-		return f.now.HasDay() && label == "" && f.after == "" && c.Around && -widestZone <= since && since <= 24*time.Hour+widestZone
+	case f.now.HasDay() && label == "" && f.after == "" && c.Around: // today's date, by itself in a header
+		return since <= 24*time.Hour+widestZone
+	case !f.now.HasClock:
+		return false
 	case !showsTheTime(f.now, c.After) || countWords(f.before) > 4:
 		return false
 	}

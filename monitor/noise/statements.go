@@ -31,7 +31,7 @@ func (c *candidate) makesStatement() bool {
 	case b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)):
 		return isNotice && isLoneLine(c.doc, b) && (countWords(b.Text) >= 4 || b.HasFile())
 	case area == extract.Navigation:
-		return isSentence(b.Text) && endsSentence(b.Text) || hasContact(b.Text)
+		return IsWholeSentence(b.Text) || hasContact(b.Text)
 	}
 	return isSentence(b.Text) || hasContact(b.Text) || hasTellingFigure(b.Text) || isNotice && countDistinctWords(b.Text) >= 2 && !b.IsHeading ||
 		c.From != nil && area != extract.Header && numberChanged(c.From.Text, b.Text)
@@ -92,6 +92,9 @@ func countDistinctWords(s string) int {
 	distinct.Add(s)
 	return min(countWords(s), len(distinct))
 }
+
+// IsWholeSentence reports whether a text has three or more words and ends as a sentence does.
+func IsWholeSentence(s string) bool { return isSentence(s) && endsSentence(s) }
 
 func isSentence(s string) bool {
 	const withFullStop, without = 3, 5

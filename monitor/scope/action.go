@@ -35,7 +35,7 @@ func isActionParameter(name, value string) bool {
 	switch name = squeeze(name); name {
 	case "action", "act", "do", "mode", "op", "task", "cmd", "func", "route", "controller":
 		word := squeeze(value[strings.LastIndexAny(value, "./")+1:]) // task=user.logout, route=account/logout
-		return isCommand(word) || isVerb(word)
+		return isCommand(word) || isVerb(word) || isWikiVerb(word)
 	case "replytocom", "replyto", "removeitem", "delete", "remove", "wpnonce", "sesskey", "csrf", "csrftoken":
 		return true
 	case "title": // MediaWiki
@@ -60,6 +60,15 @@ func isVerb(word string) bool {
 	switch word {
 	case "add", "delete", "del", "destroy", "remove", "trash", "clear", "edit", "reply", "vote", "upvote", "downvote",
 		"like", "unlike", "follow", "unfollow", "flag", "revert", "rollback", "purge", "cancel", "approve":
+		return true
+	}
+	return false
+}
+
+// isWikiVerb knows what wikis offer to do with a page for one who is signed in. In a path these words are ordinary.
+func isWikiVerb(word string) bool {
+	switch word {
+	case "watch", "unwatch", "markpatrolled", "protect", "unprotect", "move", "subscribe":
 		return true
 	}
 	return false

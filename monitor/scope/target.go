@@ -49,7 +49,7 @@ func bareHost(url string) string { return strings.TrimPrefix(authority(url), "ww
 
 func isNoPartOfTarget(name, value string) bool {
 	switch squeeze(name) {
-	case "", "cb", "cachebust", "cachebuster", "nocache", "rand", "rnd", "ts", "timestamp", "nonce", "wpnonce", "csrf", "csrftoken", "chash",
+	case "", "cb", "cachebust", "cachebuster", "nocache", "rand", "rnd", "ts", "timestamp", "nonce", "wpnonce", "csrf", "csrftoken", "sectok", "sesskey", "chash",
 		"ref", "refsrc", "referrer", "referer", "trk", "tracking", "trackingid", "clickid", "cmpid", "icid", "intcmp", "spm", "si",
 		"returnto", "returnurl", "redirectto":
 		return true

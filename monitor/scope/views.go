@@ -1,5 +1,7 @@
 package scope
 
+import "strings"
+
 // isOtherView reports whether a query, in lower case, asks for a page's history, an old revision,
 // a comparison, its source or its printable form. Wikis and forums have a dozen such views of each
 // page, and they say nothing that the page does not.
@@ -25,4 +27,11 @@ func isOtherView(query string) bool {
 		}
 	}
 	return false
+}
+
+// IsView reports whether an address asks for a revision, a form for editing or the like, and not for a page.
+func IsView(url string) bool {
+	_, _, query := Split(url)
+	query = strings.ToLower(query)
+	return query != "" && (isOtherView(query) || isAction("", "", query))
 }

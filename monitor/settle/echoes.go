@@ -75,7 +75,7 @@ func (e *echoes) add(f *finding) {
 		ev.secondHand = true
 		for _, edit := range f.Edits {
 			entry := cmp.Or(edit.NewEntry, edit.OldEntry)
-			if edit.Around || e.isWatched(entry) && (scope.Place(entry) != place || edit.OldEntry != edit.NewEntry || isListSize(f, edit)) {
+			if edit.Around || edit.Minor == noise.SharedMenu || e.isWatched(entry) && (scope.Place(entry) != place || edit.OldEntry != edit.NewEntry || isListSize(f, edit)) {
 				continue
 			}
 			ev.secondHand = false

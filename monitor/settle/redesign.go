@@ -118,7 +118,7 @@ func (d design) explains(s *settler, e compare.Edit) bool {
 		return true
 	case len(words) >= sentence && (e.Around || e.Old == "" || e.New == "") && len(e.Novel) == 0:
 		return d.edits[shapeOf(e)] >= common || e.Around
-	case len(words) >= sentence:
+	case len(words) >= sentence, len(e.Novel) > 0 && e.Around && e.NewEntry == "" && noise.IsWholeSentence(e.New):
 		return false
 	case isOneSided(&e) == 0 && !e.Around && diff.Similarity(e.Old, e.New) >= 0.5 && d.edits[shapeOf(e)] < common:
 		return false

@@ -112,8 +112,8 @@ func Settle(differences []Difference, site Site) Result {
 	result := Result{Held: map[int]string{}, Told: site.Told.recent(site.Now)}
 	if !s.Strict {
 		pairReplacedDocuments(s)
-		holdEchoes(s)
 		holdTemplate(s)
+		holdEchoes(s)
 		result.Items = foldRedesign(s, result.Told)
 	}
 	result.Items = append(result.Items, foldSitewide(s, result.Told)...)

@@ -12,7 +12,7 @@ import (
 )
 
 // pageNumber matches the end of an address such as /page/2/, /seite-2.html or ?offset=20. A year is none.
-var pageNumber = text.Pattern(`(?i)(?:[/_-](?:pages?|pagina|seite|strona|strana|sida|sayfa|p)[/_-]?|[?&](?:page|paged|pg|p|start|offset|seite)=)` +
+var pageNumber = text.Pattern(`(?i)(?:[/_-](?:pages?|pagina|seite|strona|strana|sida|sayfa)[/_-]?|[?&](?:page|paged|pg|start|offset|seite)=)` +
 	`\d{1,3}(?:/|/index\.html|\.html|&.*)?$`)
 
 // bareNumber matches the end of an address such as /index2.html or /news/3/.
@@ -58,7 +58,7 @@ func (e *entry) isEcho() bool {
 func entriesOf(f *finding) (entries []*entry) {
 	var edits []*compare.Edit
 	for i := range f.Edits {
-		if e := &f.Edits[i]; (e.Old == "") != (e.New == "") && e.OldEntry != e.NewEntry {
+		if e := &f.Edits[i]; (e.Old == "") != (e.New == "") && e.OldEntry != e.NewEntry && e.Minor != noise.SharedMenu {
 			edits = append(edits, e)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 // Summary is what settling uses of a page's text.
 type Summary struct {
 	Content uint64   // a hash of its content; 0 if it has none
+	Details uint64   // and one of where the content's links lead, and of its states
 	Entries []string // where its teasers and list items lead
 	OwnText int      // bytes of content outside those
 	// These are left out unless they are asked for.
@@ -28,6 +29,16 @@ func Summarise(doc *extract.Document, withWords bool) *Summary {
 	content := doc.Content()
 	for i, b := range content {
 		_, _ = hash.WriteString(b.Text + "\x00") // it never fails
+		for _, link := range b.Links {
+			if !doc.IsOwnAddress(link.URL) {
+				s.Details += xxhash.Sum64String(doc.Target(link.URL))
+			}
+		}
+		for _, mark := range b.Marks {
+			if mark.IsState() {
+				s.Details += xxhash.Sum64String(mark.String())
+			}
+		}
 		switch {
 		case b.Entry() == "":
 			s.OwnText += len(b.Text)

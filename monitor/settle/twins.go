@@ -24,7 +24,7 @@ func mergeTwins(s *settler) {
 			return likeness{kind: f.Kind, edits: hashOf(f.Edits, wholeEdit)}
 		}
 		// Pages with no content are alike without being one.
-		return likeness{kind: f.Kind, content: cmp.Or(s.summary(f.URL).Content, scope.Key(f.URL))}
+		return likeness{kind: f.Kind, content: cmp.Or(s.summary(f.URL).Content, scope.Key(f.URL)), edits: s.summary(f.URL).Details}
 	}
 	for _, twins := range groupBy(s.open(New, Changed, Removed), func(f *finding) likeness {
 		l := base(f)
@@ -71,7 +71,7 @@ func holdCopies(s *settler) {
 		if original == "" && f.Target != "" && arrivals[scope.Key(f.Target)] == nil && s.isWatched(f.Target) {
 			original = f.Target
 		}
-		if content := s.summary(f.URL).Content; original != "" && content != 0 && content == s.summary(original).Content {
+		if own, known := s.summary(f.URL), s.summary(original); original != "" && own.Content != 0 && own.Content == known.Content && own.Details == known.Details {
 			f.held = noise.Explain(noise.Copy) + ": " + original
 		}
 	}

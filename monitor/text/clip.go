@@ -55,3 +55,11 @@ func TitleParts(title string) []string {
 	}
 	return titleBreak().Split(title, -1)
 }
+
+// SharedStart returns how many bytes two texts have in common before they differ.
+func SharedStart(a, b string) (same int) {
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	return same
+}

@@ -110,7 +110,7 @@ func markGained(links []frontier.Link, stored []byte, may bool) (dropped []strin
 	}
 	for i, l := range links {
 		kind, kept := had[l.URL]
-		links[i].Gained = may && (!kept || kind == frontier.PerRequest)
+		links[i].Gained = may && (!kept || kind == frontier.PerRequest || kind == frontier.NoFollow && l.Kind == frontier.Plain)
 	}
 	for _, l := range links {
 		delete(had, l.URL)

@@ -228,6 +228,9 @@ func linksToFile(e compare.Edit) bool { return e.Block() != nil && e.Block().Has
 func mentionOf(url string, edits []compare.Edit) string {
 	const longest = 60
 	e := edits[max(slices.IndexFunc(edits, noise.IsWorthMentioning), 0)]
+	if same := text.SharedStart(e.Old, e.New); same > longest/2 {
+		e.Old, e.New = text.From(e.Old, same-longest/4), text.From(e.New, same-longest/4)
+	}
 	what := text.Clip(e.Old, longest) + " → " + text.Clip(e.New, longest)
 	switch {
 	case e.Reordered:

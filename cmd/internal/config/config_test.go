@@ -46,6 +46,11 @@ func mustLoad(t testing.TB, text string) *Config {
 
 func wantEqual(t *testing.T, what string, got, want any) {
 	t.Helper()
+	for _, value := range []any{got, want} {
+		if cfg, ok := value.(*Config); ok {
+			cfg.Notify.FromJSON = nil // no two functions are deeply equal
+		}
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s = %+v, want %+v", what, got, want)
 	}

@@ -111,7 +111,7 @@ func (g *grid) namingColumns() (columns []int) {
 	}
 	if g.IsSheet && (isAmount(first) || !g.areDistinct([]int{first})) { // a sheet's columns may stand in any order
 		for column, sample := range g.rows[0].Cells[:min(len(g.rows[0].Cells), 10)] {
-			if text.HasLetters(sample, 1) && !isAmount(column) && len(g.rows) > 2 && g.areDistinct([]int{column}) {
+			if text.HasLetters(sample, 1) && !isAmount(column) && g.areDistinct([]int{column}) {
 				return []int{column}
 			}
 		}

@@ -11,13 +11,11 @@ var temperature = text.Pattern(`\d ?(?:°|℃|℉)`)
 
 // kindOfLine returns the id of the rule for a block that is a stamp as a whole, words and all, or "".
 func (c *candidate) kindOfLine() string {
-	const longestForecast = 7 // words
 	box := lang.Label("")
 	if section := c.To.Section; section == nil || !section.IsTitle {
 		box = lang.LabelOf(cmp.Or(c.Heading, c.Row))
 	}
 	isNumber := func(f lang.Figure, _ string) bool { return f.Kind == lang.Number }
-	isForecast := func(s string) bool {
 		return temperature().MatchString(s) && countWords(s) <= longestForecast && !endsSentence(s)
 	}
 	switch {
@@ -25,12 +23,31 @@ func (c *candidate) kindOfLine() string {
 		return "audience"
 	case box.Is(lang.Traffic) && countWords(c.New) <= 2 && c.To.Row == nil && DiffersInFigures(c.Old, c.New, isNumber):
 		return "audience"
-	case isForecast(c.Old) && isForecast(c.New) && !lang.Weather.In(c.doc.Title) && (box.Starts(lang.Weather) || c.To.IsNamed("weather")):
+	case c.isForecast(box.Starts(lang.Weather) || c.To.IsNamed("weather")):
 		return "weather"
 	case c.wentBack():
 		return "clock"
 	}
 	return ""
+}
+
+// isForecast knows a short line with a temperature in which only figures and words for the sky differ. It must
+// have such a word, or stand in a box for the weather, on a page that is about something else.
+func (c *candidate) isForecast(inBox bool) bool {
+	const longest = 80
+	if len(c.Old)+len(c.New) > 2*longest || !temperature().MatchString(c.Old) || !temperature().MatchString(c.New) || lang.Weather.In(c.doc.Title) {
+		return false
+	}
+	for _, span := range diff.Words(c.Old, c.New) {
+		rest := lang.Label(strings.ToLower(strings.TrimLeftFunc(span.Text, func(r rune) bool { return !unicode.IsLetter(r) })))
+		for span.Op != diff.Equal && text.HasLetters(string(rest), 2) {
+			if !rest.Starts(lang.Sky) {
+				return false
+			}
+			rest = rest.Without(lang.Sky)
+		}
+	}
+	return inBox || lang.Sky.In(c.Old) && lang.Sky.In(c.New) && c.To.Row == nil && (c.Around || c.To.Section == nil)
 }
 
 // wentBack knows a "last modified" that is earlier than it was, as after a restore: it dates the file, and no edit.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"whatsnew/monitor/compare"
+	"whatsnew/monitor/diff"
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/formats"
 	"whatsnew/monitor/noise/lang"
@@ -34,6 +35,11 @@ func figureChanges(old, now string) (changes []figureChange, onlyFigures bool) {
 	olds, news := lang.Figures(old), lang.Figures(now)
 	if len(olds) != len(news) {
 		return nil, false
+	}
+	for i := len(news) - 1; i >= 0; i-- { // "most" is "now" in Hungarian; if it has stayed, it is taken for a word
+		if was, is := olds[i], news[i]; is.Kind == lang.AgeWord && old[was.Start:was.End] == now[is.Start:is.End] {
+			olds, news = slices.Delete(olds, i, i+1), slices.Delete(news, i, i+1)
+		}
 	}
 	oldGaps, newGaps := between(old, olds), between(now, news)
 	for i := range newGaps {
@@ -134,12 +140,12 @@ func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 	return old, id
 }
 
-// tellsTime reports whether two wordings of a time element are both about time: one has a figure, or
-// both if its datetime lies ahead.
+// tellsTime reports whether two wordings of a time element are about time, and not "Cancelled": both
+// have a figure or, if its datetime has come, one has or they share a word.
 func (c *candidate) tellsTime(from, to, datetime string) bool {
 	was, is := len(lang.Figures(from)) > 0, len(lang.Figures(to)) > 0
 	isAhead := datetime > c.After.Add(24*time.Hour).UTC().Format(time.DateOnly) // ISO dates sort as text
-	return was && is || (was || is) && !isAhead
+	return was && is || !isAhead && (was || is || diff.Similarity(from, to) > 0)
 }
 
 // labelled gives a figure that stands alone the label of its column, or of the cell or block before it.
@@ -234,7 +240,7 @@ func (c *candidate) isClock(f figureChange) bool {
 		return since <= max(c.After.Sub(c.Before), 24*time.Hour)+widestZone
 	case label.Is(lang.Updated) && f.now.HasClock, named && f.now.HasSeconds:
 		return true
-	case f.now.HasDay() && label == "" && f.after == "" && c.Around: // today's date, by itself in a header
+	case f.now.HasDay() && (label == "" && c.Around || label.Is(lang.Today)) && f.after == "": // today's date, by itself in a header
 		return since <= 24*time.Hour+widestZone
 	case !f.now.HasClock:
 		return false

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"whatsnew/monitor/compare"
 	"whatsnew/monitor/diff"
@@ -146,14 +147,17 @@ func labelsFile(edit compare.Edit, file *finding) bool {
 	return file.label == edit.New
 }
 
+var fileSize = text.Pattern(`(?i)[ |](?:-|\d+(?:[.,]\d+)? ?[kmgt]?i?b?)$`)
+
 // isRowOfFile knows a folder listing's row whose date and size have changed. The file is watched, and so speaks for itself.
 func (e *echoes) isRowOfFile(edit compare.Edit) bool {
 	if edit.OldEntry != edit.NewEntry || !e.isWatched(edit.NewEntry) || !strings.HasPrefix(edit.New, scope.Name(edit.NewEntry)) {
 		return false
 	}
+	// The row ends in its size or, for a folder, a dash.
 	isDated := false
-	return noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, _ string) bool {
-		isDated = isDated || f.HasClock && f.HasDate()
+	return fileSize().MatchString(strings.TrimRight(edit.New, " |")) && noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, _ string) bool {
+		isDated = isDated || f.HasClock && f.HasDate() && f.Nearest(e.Now).Before(e.Now.Add(24*time.Hour))
 		return isDated && (f.Kind == lang.Time || f.Kind == lang.Number)
 	})
 }

@@ -32,3 +32,5 @@ counter_line: ["beiträge: #",
 traffic: [besucherzähler, besucherstatistik, wer ist online]
 weather: [wetter, das wetter]
 name_day: [namenstag]
+today: [heute ist, heute ist der]
+sky: [sonnig, bewölkt, wolkig, heiter, regen*, schnee*, klar, bedeckt, nebel, wind*, leicht*]

@@ -89,3 +89,5 @@ counter_line: ["posts: #",
 traffic: [visitor statistics, site statistics, visitor counter, hit counter, who is online, "who's online"]
 weather: [weather, current weather, "today's weather"]
 name_day: [name day]
+today: [today is, "today's date"]
+sky: [sun*, cloud*, rain*, snow*, clear, overcast, fog*, mist*, showers, drizzle, wind*, partly, mostly, light, fair]

@@ -25,3 +25,5 @@ audience: ["# usuarios en línea", "# usuarios conectados", "hay # usuarios en l
 traffic: [contador de visitas]
 weather: [el tiempo, clima]
 name_day: [santoral]
+today: [hoy es]
+sky: [soleado, nub*, lluvia, nieve, despejado, viento]

@@ -29,3 +29,5 @@ audience: ["# visiteurs en ligne", "# utilisateurs en ligne", "il y a # utilisat
 traffic: [compteur de visites, statistiques de visites, qui est en ligne]
 weather: [météo, la météo]
 name_day: [fête du jour, bonne fête aux]
+today: [nous sommes le]
+sky: [ensoleillé, soleil, nuag*, pluie, neige, couvert, dégagé, brouillard, vent]

@@ -46,6 +46,7 @@ const (
 	Generated      Concept = "generated"   // labels the time at which a program made the page
 	Built          Concept = "built"       // does so only with a time of day
 	Updated        Concept = "updated"     // labels the time of the last refresh, or the present time
+	Today          Concept = "today"       // labels the present date
 	Posted         Concept = "posted"      // labels the age of a post
 	Preposition    Concept = "preposition" // may stand between a label and its time
 	Took           Concept = "took"        // labels how long a page took to make
@@ -57,6 +58,7 @@ const (
 	CounterLine    Concept = "counter_line" // a whole phrase around such a count
 	Traffic        Concept = "traffic"      // the title of a box that counts visits
 	Weather        Concept = "weather"
+	Sky            Concept = "sky" // a word of an everyday forecast
 	NameDay        Concept = "name_day"
 	Bound          Concept = "bound"  // makes a limit of the figure after it
 	Street         Concept = "street" // a word of a postal address

@@ -15,3 +15,5 @@ counter_line: ["lido # vezes", "visto # vezes", "você é o visitante número #"
 audience: ["# usuários online", "# visitantes online"]
 traffic: [contador de visitas]
 weather: [previsão do tempo, clima]
+today: [hoje é]
+sky: [ensolarado, nublado, chuva, limpo]

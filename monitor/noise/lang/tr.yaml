@@ -8,3 +8,4 @@ counter_line: ["# kez okundu", "# kez görüntülendi", "# kişi favoriledi", "#
 audience: ["# kişi inceliyor", "# kullanıcı çevrimiçi"]
 traffic: [ziyaretçi sayacı, ziyaretçi istatistikleri]
 weather: [hava durumu]
+sky: [güneşli, bulutlu, yağmurlu, karlı, açık, parçalı]

@@ -199,7 +199,10 @@ func tagOf(raw []byte) atom.Atom {
 
 func (s *scanner) addText(within atom.Atom, raw []byte) {
 	switch {
-	case s.onlyLinks || within == atom.Style:
+	case s.onlyLinks:
+		return
+	case within == atom.Style:
+		s.unread = s.unread && !bytes.Contains(raw, []byte("line-through")) // extract reads which classes strike text out
 		return
 	case within == atom.Script:
 		s.written = appendWritten(s.written, raw)

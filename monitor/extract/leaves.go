@@ -29,7 +29,12 @@ func (w *walker) leaf(n *html.Node, a *attributes, selected bool) bool {
 			w.offers.noteJSON(n.FirstChild.Data)
 		}
 		return !selected
-	case atom.Style, atom.Noframes, atom.Noembed, atom.Desc:
+	case atom.Style:
+		if n.FirstChild != nil && len(w.striking) < 100 {
+			w.striking = append(w.striking, strikingClasses(n.FirstChild.Data)...)
+		}
+		return !selected
+	case atom.Noframes, atom.Noembed, atom.Desc:
 		return !selected
 	case atom.Template:
 		return !selected && attribute(n, "shadowrootmode") == "" && attribute(n, "shadowroot") == ""

@@ -123,6 +123,28 @@ func (a *attributes) set(s states, on bool) {
 	}
 }
 
+var plainClassSelector = text.Pattern(`^\s*\w*\.([\w-]+)\s*$`)
+
+// strikingClasses returns the first few classes that a style sheet strikes out wherever they are.
+func strikingClasses(css string) (classes []string) {
+	const most = 10
+	if !strings.Contains(css, "line-through") {
+		return nil
+	}
+	for rule := range strings.SplitSeq(css, "}") {
+		selectors, declarations, _ := strings.Cut(rule, "{")
+		if !strings.Contains(declarations, "line-through") {
+			continue
+		}
+		for selector := range strings.SplitSeq(selectors, ",") {
+			if match := plainClassSelector().FindStringSubmatch(selector); match != nil && len(classes) < most {
+				classes = append(classes, match[1])
+			}
+		}
+	}
+	return classes
+}
+
 // markOfName returns what an element's id and classes say of its text, or "". A counter's or a clock's
 // name must be whole: "views-field" is the markup of a list, and an "icon-clock" stands beside opening hours.
 func markOfName(id, class string) MarkKind {

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -20,7 +21,8 @@ type walker struct {
 	language string
 	offers   offers
 	tables   tables
-	frames   int // srcdoc frames that are open
+	striking []string // the classes that the page's own styles strike out
+	frames   int      // srcdoc frames that are open
 }
 
 func (w *walker) read(root *html.Node, blocks int) *Document {
@@ -73,6 +75,11 @@ func (w *walker) element(n *html.Node, a *attributes, position int32) {
 	h := hintOf(n, a)
 	named := markOfName(a.id, a.class)
 	outer := w.within
+	if len(w.striking) > 0 {
+		for class := range strings.FieldsSeq(a.class) {
+			a.set(isStruck, slices.Contains(w.striking, class))
+		}
+	}
 	var p *part
 	if isBlock(n.DataAtom) || wrapsBlocks(n) || h != noHint && standsAlone(n, h) {
 		p = &part{tag: n.Data, atom: n.DataAtom, id: a.id, class: a.class, position: position, hint: h}

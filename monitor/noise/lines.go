@@ -2,7 +2,10 @@ package noise
 
 import (
 	"cmp"
+	"strings"
+	"unicode"
 
+	"whatsnew/monitor/diff"
 	"whatsnew/monitor/noise/lang"
 	"whatsnew/monitor/text"
 )
@@ -16,8 +19,6 @@ func (c *candidate) kindOfLine() string {
 		box = lang.LabelOf(cmp.Or(c.Heading, c.Row))
 	}
 	isNumber := func(f lang.Figure, _ string) bool { return f.Kind == lang.Number }
-		return temperature().MatchString(s) && countWords(s) <= longestForecast && !endsSentence(s)
-	}
 	switch {
 	case lang.LabelOf(c.New).Starts(lang.Audience) && !lang.Bound.In(c.New) && DiffersInFigures(c.Old, c.New, isNumber):
 		return "audience"

@@ -172,6 +172,8 @@ func (c *candidate) kindOfStamp(f figureChange, earlier string) string {
 	case before.Ends(lang.Bound):
 	case isAge && c.isAgeing(f):
 		return "age"
+	case c.isSameMoment(f):
+		return "age"
 	case f.old.Kind != f.now.Kind && (f.now.Kind != lang.Code && f.old.Kind != lang.Code):
 	case f.now.Kind == lang.Time && (before.Ends(lang.Countdown) || after.Is(lang.Countdown)):
 		if f.now.HasSeconds && !f.now.HasDate() && len(f.newText) <= len(f.oldText) && f.newText < f.oldText {
@@ -220,6 +222,13 @@ func (c *candidate) isAgeing(f figureChange) bool {
 		return f.old.Value < day && !strings.HasSuffix(f.before, ":")
 	}
 	return f.now.Value < month || !strings.HasSuffix(f.before, ":") || c.After.Sub(c.Before) > 12*time.Hour
+}
+
+// isSameMoment knows a post's "today at 09:15" that has become "yesterday at 09:15", or got its date.
+func (c *candidate) isSameMoment(f figureChange) bool {
+	before := lang.LabelOf(f.before).WithoutLast(lang.Preposition)
+	return f.old.HasClock && f.now.HasClock && !f.old.HasDate() && text.HasLetters(f.oldText, 4) && !c.isFuture(f.now) &&
+		f.old.Nearest(c.After).Sub(f.now.Nearest(c.After))%(24*time.Hour) == 0 && (before == "" && f.after == "" || before.Ends(lang.Posted))
 }
 
 // widestZone is how far a page's clock may be ahead of UTC or behind it.

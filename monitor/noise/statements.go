@@ -28,6 +28,8 @@ func (c *candidate) makesStatement() bool {
 	switch {
 	case area == extract.Widget || area == extract.Controls || b.IsInForm() || isAboutConsent(c.doc, b):
 		return false
+	case b.Entry() != "" && len(b.Links) == 1 && text.WithoutNumbers(strings.TrimPrefix(b.Text, b.Links[0].Text)) == " (#)":
+		return false // an archive with the count of its posts
 	case b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)):
 		return isNotice && isLoneLine(c.doc, b) && (countWords(b.Text) >= 4 || b.HasFile())
 	case area == extract.Navigation:

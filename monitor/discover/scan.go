@@ -26,6 +26,9 @@ const (
 	longCode = 512
 )
 
+// MaxShortText is the most text that a Page keeps.
+const MaxShortText = 1200
+
 // Source is a body as it was served at a canonical URL.
 type Source struct {
 	URL, ContentType string
@@ -45,8 +48,9 @@ type Page struct {
 	// styles, scripts, hidden fields and most meta and link elements. Equal hashes spare a comparison.
 	MarkupHash int64
 	// TextHash covers the runs of text between tags. It only suggests which other page may be the same.
-	TextHash int64
-	TextLen  int // roughly, in bytes
+	TextHash  int64
+	TextLen   int    // roughly, in bytes
+	ShortText string // those runs as written, if they have at most MaxShortText bytes
 
 	Frames        bool // it shows other pages, in frames or by a meta refresh
 	Scripts       bool
@@ -62,6 +66,7 @@ type scanner struct {
 	page         *Page
 	links        linkSet
 	markup, text xxhash.Digest
+	short        []byte
 
 	tokenizer *html.Tokenizer
 	rawText   atom.Atom // the element whose content the next token is, if that is not markup
@@ -104,13 +109,16 @@ func Scan(source Source, r *scope.Resolver, known func(markupHash int64) bool) *
 func (s *scanner) scan(source Source, charset encoding.Encoding) {
 	body, valid := text.Decode(source.Body, charset)
 	s.links.reset()
-	*s = scanner{page: &Page{Garbled: !valid}, links: s.links, isXHTML: strings.Contains(source.ContentType, "xhtml")}
+	*s = scanner{page: &Page{Garbled: !valid}, links: s.links, short: s.short[:0], isXHTML: strings.Contains(source.ContentType, "xhtml")}
 	s.markup.Reset()
 	s.text.Reset()
 	s.run(body)
 	if len(s.written) > 0 {
 		s.onlyLinks = true
 		s.run(s.written)
+	}
+	if s.page.TextLen <= MaxShortText {
+		s.page.ShortText = string(s.short)
 	}
 	s.page.OffersData = bytes.Contains(body, []byte("priceCurrency"))
 	s.page.MarkupHash, s.page.TextHash, s.tokenizer = int64(s.markup.Sum64()), int64(s.text.Sum64()), nil
@@ -211,6 +219,8 @@ func (s *scanner) addText(within atom.Atom, raw []byte) {
 		s.hasTitle, s.page.Title = true, text.Clip(text.Clean(string(s.tokenizer.Text())), maxTitle)
 	}
 	raw = bytes.TrimSpace(raw)
-	s.page.TextLen += len(raw)
+	if s.page.TextLen += len(raw); s.page.TextLen <= MaxShortText && len(raw) > 0 {
+		s.short = append(append(s.short, raw...), ' ')
+	}
 	_, _ = s.text.Write(raw)
 }

@@ -78,7 +78,7 @@ func TestWhatAScanTellsBesidesLinks(t *testing.T) {
 	got := scan(`<svg><title>icon</title></svg><title> Fish &amp;` + "\n\x1b" + `chips </title><link rel=canonical href=/c>
 		<meta name=ROBOTS content=noindex><meta name=whatsnew content=nofollow><meta name=otherbot content=none>
 		<style>p{}</style><script>go()</script><h1>Sign<b>ing</b>&nbsp;in</h1><p>here<input type=PASSWORD>`)
-	got.TextHash, got.MarkupHash, got.TextLen, got.Links = 0, 0, 0, nil
+	got.TextHash, got.MarkupHash, got.TextLen, got.ShortText, got.Links = 0, 0, 0, "", nil
 	want := &Page{
 		Title: "Fish & chips", Canonical: site + "/c", Robots: []string{"robots: noindex", "whatsnew: nofollow"},
 		Scripts: true, PasswordField: true,

@@ -127,8 +127,6 @@ func TestWhatLooksLikeNoiseCanBeNews(t *testing.T) {
 		{"<h3>Visitor statistics</h3><p>Today {120|131}</p>", "<h3>Visitor statistics</h3><p>Adults ${12|13}</p>"},
 		{"^<header><p>Dnes je {3|4}. března 2031, svátek má {Kamil|Stela}</p></header>",
 			"^<header><p>Dnes je 4. března 2031, svátek má Stela{|. Úřad je dnes pro veřejnost uzavřen.}</p></header>"},
-		{`<style>.gone{color:grey}</style><p class="{|gone}">Weiler on Wednesdays</p>`,
-			`<style>.gone{text-decoration:line-through}</style><p class="{|gone}">Weiler on Wednesdays</p>`},
 		{"<p>Posted: {today|yesterday} at 09:15</p>", "<p>Posted: today at {09|10}:15 at the latest</p>"},
 		{`^<aside><p><a href="/works">Works</a> ({12|13})</p></aside>`, `^<aside><p>Places left ({12|13})</p></aside>`},
 		{"<p>{12|13} comments</p>", "<p>{12|13} places</p>"},
@@ -225,4 +223,15 @@ func FuzzFigureChanges(f *testing.F) {
 			t.Errorf("a text differs from itself: %+v", changes)
 		}
 	})
+}
+
+func TestAClassThatThePageStrikesOutIsNews(t *testing.T) {
+	for style, want := range map[string]int{"color:grey": 0, "text-decoration:line-through": 1} {
+		page := func(class string) *extract.Document {
+			return extracttest.HTML(t, "<style>.gone{"+style+"}</style>"+extracttest.InMain(`<p class="`+class+`">Weiler on Wednesdays</p>`))
+		}
+		if got := news(Compare(page(""), page("gone"), atNoon())); len(got) != want {
+			t.Errorf("with %s the news is %q", style, got)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package visit
 
 import (
 	"context"
+	"html"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,10 +27,11 @@ const (
 
 // Only a page with little text is suspected: a long one that uses these words is about them.
 const (
-	briefText = 1200
+	briefText = discover.MaxShortText
 	frameText = 3000 // a site's header and footer
 	errorText = 6000 // an error page comes in the site's whole template
 	shellText = 200
+	fewLinks  = 5 // of a challenge
 )
 
 // The reasons that people are given.
@@ -81,6 +83,8 @@ func (r *Reading) appearanceOf(ctx context.Context, a *Answer, b *body) appearan
 		return notFound
 	case scan.TextLen > briefText && (scan.TextLen > frameText || !scan.Scripts):
 		return ordinary
+	case !scan.Scripts && len(scan.Links) > fewLinks && !mentionsNotFound(scan.ShortText):
+		return ordinary
 	}
 	doc, err := r.unfiltered(ctx, b)
 	if err != nil {
@@ -90,7 +94,6 @@ func (r *Reading) appearanceOf(ctx context.Context, a *Answer, b *body) appearan
 }
 
 func appearanceOfText(scan *discover.Page, doc *extract.Document) appearance {
-	const fewLinks = 5
 	var blocks []string
 	for i := range doc.Blocks {
 		blocks = append(blocks, doc.Blocks[i].Text)
@@ -123,6 +126,11 @@ func titleSaysNotFound(title string) bool {
 		label := lang.LabelOf(part).Without(lang.Apology).WithoutLast(lang.Apology)
 		return label == "#" && strings.Contains(part, "404") || saysNotFound(label)
 	})
+}
+
+func mentionsNotFound(written string) bool {
+	said := text.Clean(html.UnescapeString(written))
+	return lang.NotFound.In(said) || lang.NotFoundText.In(said)
 }
 
 func headingSaysNotFound(b extract.Block) bool {

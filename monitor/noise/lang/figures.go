@@ -32,15 +32,11 @@ type Figure struct {
 	Moment             // of a Time
 }
 
-const currencies = `[$€£¥₹₽₩₺₪円元원]|(?:usd|eur|gbp|chf|jpy|cad|aud|sek|nok|dkk|pln|czk|kr|euros?|dollars?|pounds|lei|ft|tl)\b|zł|kč|руб`
-
 var (
 	codePattern      = text.Pattern(`^(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{7,64})\b`)
 	versionPattern   = text.Pattern(`^\d+(?:\.\d+){2,}(?:-?(?:rc|alpha|beta|pre)\.?\d*)?`)
 	numberPattern    = text.Pattern(`^(?:\d{1,3}(?:[ '’]\d{3})+\b|\d+)(?:[.,]\d+)*(?:[km]\b|万)?`)
 	thousandsMark    = text.Pattern(`^\d{1,3}(?:[.,]\d{3})+$`)
-	currencyAfter    = text.Pattern(`^(?:[,.][-–])? ?(?:` + currencies + `)`)
-	currencyBefore   = text.Pattern(`(?:(?:\b[a-z]{1,2})?[$€£¥₹₽₩₺₪]|\b(?:usd|eur|gbp|chf|jpy|cad|aud|rs\.?)) ?$`)
 	earlierPartOfAge = text.Pattern(`^ ?\pL+,? (?:\pL{1,3} )?$`)
 )
 
@@ -101,11 +97,10 @@ func figureAt(s string, at int, word string) (Figure, bool) {
 	if age, found := timeWords().ageAround(s, at, at+len(strings.TrimRight(number, "km")), valueOf(strings.TrimRight(number, "km"))); found {
 		return age, true
 	}
-	const longestCurrency = 8
-	if sign := currencyBefore().FindString(s[max(at-longestCurrency, 0):at]); sign != "" {
-		figure.Kind, figure.Start = Price, at-len(sign)
-	} else if sign := currencyAfter().FindString(ahead[len(number):]); sign != "" {
-		figure.Kind, figure.End = Price, figure.End+len(sign)
+	if length := currencyBefore(s[:at]); length > 0 {
+		figure.Kind, figure.Start = Price, at-length
+	} else if length := currencyAfter(s[figure.End:]); length > 0 {
+		figure.Kind, figure.End = Price, figure.End+length
 	} else if version := versionPattern().FindString(ahead); version != "" && !thousandsMark().MatchString(version) {
 		figure.Kind, figure.End = Version, at+len(version)
 	}
@@ -148,21 +143,6 @@ func startsAUnit(s string) bool {
 	unit, _, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(s, ",", " ")), " ")
 	first, _ := utf8.DecodeRuneInString(unit)
 	return slices.ContainsFunc(timeWords().ages[first], func(p agePattern) bool { return strings.HasPrefix(p.after+" ", unit+" ") })
-}
-
-var price = text.Pattern(`(?i)[$€£¥₹₽₩₺₪] ?\d|\d(?:[,.][-–])? ?(?:` + currencies + `)|\b(?:usd|eur|gbp|chf) ?\d`)
-
-// HasPrice reports whether a text names an amount of money.
-func HasPrice(s string) bool {
-	// The pattern is slow, so it sees only the bytes around each end of a number.
-	const reach = 10
-	for i := range len(s) {
-		isEnd := isDigitAt(s, i) && (!isDigitAt(s, i-1) || !isDigitAt(s, i+1))
-		if isEnd && price().MatchString(s[max(i-reach/2, 0):min(i+reach, len(s))]) {
-			return true
-		}
-	}
-	return false
 }
 
 func isDigitAt(s string, i int) bool { return i >= 0 && i < len(s) && '0' <= s[i] && s[i] <= '9' }

@@ -129,6 +129,9 @@ func TestWriteSchema(t *testing.T) {
 	check.Stop()
 	storetest.Exec(t, h.app.Database(), `
 		INSERT INTO sessions VALUES ('\x01', now());
+		INSERT INTO pictures (site_id, hash, data) VALUES (1, 1, 'a small copy');
+		INSERT INTO screenshots SELECT min(page_id), 1, 'a screenshot' FROM versions;
+		INSERT INTO reported_places VALUES (1, 1);
 		INSERT INTO recipients VALUES ('hash', now());
 		INSERT INTO signups (address, mailbox, site_ids, schedule, created_at) VALUES ('a@example.org', 'a@example.org', '{1}', 'daily', now())`)
 	h.read(t) // makes the token and the search index

@@ -192,10 +192,7 @@ func sharesWord(s string, words diff.Vocabulary) bool {
 // A link such as "Read more" may have a few, and a file's row may have its size.
 func (e *echoes) saysNoMore(edit compare.Edit, ev event) bool {
 	const wordsOfALink = 3
-	said := edit.New
-	if scope.IsFile(ev.url) || strings.HasSuffix(ev.url, "/") {
-		said = strings.Replace(said, scope.Name(ev.url), "", 1)
-	}
+	said := strings.Replace(strings.Replace(edit.New, ev.url, "", 1), scope.Name(ev.url), "", 1) // it may spell out its address
 	own := e.ownWords(said, e.summary(ev.url).Words)
 	if !lang.HasPrice(said) && (scope.IsFile(ev.url) || len(e.ownWords(text.WithoutNumbers(said))) == 0) {
 		own = slices.DeleteFunc(own, text.HasDigit)

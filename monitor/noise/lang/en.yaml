@@ -53,7 +53,8 @@ not_found_text: [page you requested was not found, page you requested could not 
 outage: [down for maintenance, down for scheduled maintenance, under maintenance, undergoing maintenance, scheduled maintenance,
   performing maintenance, maintenance mode, error establishing a database connection, critical error on this website, fatal error,
   internal server error, bad gateway, gateway timeout, gateway time-out, service unavailable, service temporarily unavailable]
-generated: [generated, page generated, this page was generated, documentation generated, automatically generated, last generated,
+generated: [generated, page generated, page made, page served,
+  this page was generated, documentation generated, automatically generated, last generated,
   rendered, page rendered, site built, last built, page built, cached, page cached, retrieved, printed, accessed]
 built: [built, build date, build time, compiled, deployed]
 updated: [updated, last updated, last update, page updated, page last updated, this page was last updated, this page was last edited,

@@ -192,12 +192,21 @@ func sharesWord(s string, words diff.Vocabulary) bool {
 // A link such as "Read more" may have a few, and a file's row may have its size.
 func (e *echoes) saysNoMore(edit compare.Edit, ev event) bool {
 	const wordsOfALink = 3
-	said := strings.Replace(strings.Replace(edit.New, ev.url, "", 1), scope.Name(ev.url), "", 1) // it may spell out its address
+	said := withoutAddress(edit.New, ev.url)
 	own := e.ownWords(said, e.summary(ev.url).Words)
 	if !lang.HasPrice(said) && (scope.IsFile(ev.url) || len(e.ownWords(text.WithoutNumbers(said))) == 0) {
 		own = slices.DeleteFunc(own, text.HasDigit)
 	}
 	return len(own) == 0 || edit.NewTitles && edit.Row != "" && len(own) <= wordsOfALink
+}
+
+// withoutAddress takes out of a text the address that it spells out, or that address's path or last part.
+func withoutAddress(s, url string) string {
+	s, name := " "+s+" ", scope.Name(url)
+	for _, spelling := range [...]string{url, url[len(scope.Origin(url)):], name + "/", name} {
+		s = strings.Replace(s, " "+spelling+" ", " ", 1)
+	}
+	return strings.TrimSpace(s)
 }
 
 // ownWords returns the words of an entry's block that are in none of the sets, nor in the listings'

@@ -312,3 +312,17 @@ func TestAWantedPageThatIsWrittenIsNew(t *testing.T) {
 		})
 	}
 }
+
+func TestAWikiThatAnswersForADeletedPageHasRemovedIt(t *testing.T) {
+	s := newStage(t)
+	page := func(robots, heading, text string) string {
+		return `<meta name="robots" content="` + robots + `"><title>Wiki</title><main><h1>` + heading + "</h1><p>" + text + "</p></main>"
+	}
+	s.file("*", "text/html", page("noindex,follow", "Tämä sivu puuttuu vielä", "Seurasit linkkiä sivulle, jota ei ole vielä kirjoitettu."))
+	s.topics(3, func(n int) string { return babble(n+10) + babble(n+20) })
+	s.expect()
+	s.put("/t0", page("noindex,follow", "Tämä sivu on poistettu", "Seurasit linkkiä sivulle, jota ei enää ole. Katso vanhat versiot."))
+	s.put("/t1", page("noindex,nofollow", "Tämä sivu on lyhennetty", "Seurasit linkkiä sivulle, jota ei enää päivitetä."))
+	s.expect()
+	s.expect("changed /t1", "removed /t0")
+}

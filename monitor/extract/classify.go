@@ -214,7 +214,7 @@ func (l *layout) isWidget(p *part) bool {
 func (l *layout) isRelated(p *part) bool {
 	first := &l.blocks[p.start]
 	titled := p.size() > 1 && len(first.Text) < 60 && first.level != 1 && len(first.Links) == 0 && (first.IsHeading == p.isSection() || p.hint == isAside)
-	if p.hint != namedRelated && !titled || l.own.before(p) == 0 && l.title < 0 {
+	if p.hint != namedRelated && !titled || l.title < 0 && l.own.before(p) == 0 && l.text.before(p) < l.text.of(p) {
 		return false
 	}
 	label := lang.LabelOf(first.Text)

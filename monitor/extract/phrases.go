@@ -97,6 +97,11 @@ func isLinkBar(b *Block) bool {
 	return !text.HasLetters(rest, 12) && !text.HasDigit(rest) && !strings.Contains(rest, ",") && !b.HasFile()
 }
 
+// isAmount reports whether a text is a sum of money or a percentage, and no more.
+func isAmount(s string) bool {
+	return len(s) < 30 && !text.HasLetters(s, 4) && (lang.HasPrice(s) || strings.HasSuffix(s, "%"))
+}
+
 // isDateLine reports whether a block is a date or a year and nothing more.
 func isDateLine(b *Block) bool {
 	if len(b.Text) >= 40 || !b.hasDigit() {

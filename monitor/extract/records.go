@@ -130,6 +130,10 @@ func entryTarget(p *part, blocks []Block) (name, url string) {
 		switch {
 		case b.IsHeading && len(b.Links) == 0 && title != nil && title.IsHeading && len(title.Links) > 0 && (p.isItem() || b.level > title.level):
 			// a subtitle or a byline
+		case b.IsHeading && title != nil && title.IsHeading && len(b.Links) > 0 && mainLink(b).URL == mainLink(title).URL:
+			if len(b.Text) > len(title.Text) { // a headline under its kicker
+				title = b
+			}
 		case b.IsHeading && (len(b.Links) == 0 && !p.isItem() || title != nil && title.IsHeading):
 			return "", ""
 		case b.IsHeading, title == nil && leadsAway(b) && (i < 2 || p.isItem()):

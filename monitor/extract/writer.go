@@ -89,7 +89,9 @@ func (w *writer) flush() {
 		Text: w.rules.strip(text.Finish(l.text)), Links: l.links, Seams: l.blockSeams(w.pre), linked: int32(l.linked), part: w.open,
 		level: w.level, IsHeading: w.level > 0, IsControl: w.control,
 	}
-	block.dropEditLink()
+	if block.dropEditLink(); block.level > 1 && isAmount(block.Text) { // a heading's element only makes it large
+		block.level, block.IsHeading = 0, false
+	}
 	for _, m := range l.marks {
 		if m.start < m.end {
 			if m.Text = w.rules.strip(text.Finish(l.text[m.start:m.end])); m.Text == "" {

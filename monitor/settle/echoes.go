@@ -37,7 +37,9 @@ type echoes struct {
 func holdEchoes(s *settler) {
 	e := &echoes{settler: s, events: map[uint64]*event{}, template: diff.Vocabulary{}, later: findLaterPages(s.findings)}
 	for _, f := range s.findings {
-		e.add(f)
+		if f.held == "" {
+			e.add(f)
+		}
 	}
 	for _, summary := range s.Summaries {
 		maps.Copy(e.template, summary.Template)
@@ -193,7 +195,11 @@ func sharesWord(s string, words diff.Vocabulary) bool {
 func (e *echoes) saysNoMore(edit compare.Edit, ev event) bool {
 	const wordsOfALink = 3
 	said := withoutAddress(edit.New, ev.url)
-	own := e.ownWords(said, e.summary(ev.url).Words)
+	words := e.summary(ev.url).Words
+	if edit.Around { // the page has the same surroundings
+		words = e.summary(ev.url).ContentWords
+	}
+	own := e.ownWords(said, words)
 	if !lang.HasPrice(said) && (scope.IsFile(ev.url) || len(e.ownWords(text.WithoutNumbers(said))) == 0) {
 		own = slices.DeleteFunc(own, text.HasDigit)
 	}

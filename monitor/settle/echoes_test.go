@@ -30,6 +30,12 @@ func TestEchoes(t *testing.T) {
 			before: site, after: home(withD, "</h1>", "</h1><p>The office is shut.</p>"), want: "changed /, new /d",
 			shows: "office is shut",
 		},
+		"a warning in the header that links to a new post": {
+			before: site,
+			after: home(withD, "<header>", `<header><div role="alert"><a href="/d">Stay out of the water</a></div>`).
+				with("/d", strings.Replace(post('d'), "<header>", "<header><p>Stay out of the water</p>", 1)),
+			want: "changed /, new /d", shows: "Stay out",
+		},
 		"a new post, under strict":  {before: site, after: withD, site: Site{Strict: true}, want: "changed /, new /d"},
 		"a teaser of no known page": {before: site, after: withD.with("/d", ""), want: "changed /", shows: "Dredging"},
 		"a teaser of an old page":   {before: site.with("/d", post('d')), after: withD, want: "changed /", shows: "Dredging"},

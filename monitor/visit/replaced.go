@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,6 +13,7 @@ import (
 	"whatsnew/monitor/diff"
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/noise/lang"
+	"whatsnew/monitor/robots"
 	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
@@ -81,7 +83,7 @@ func openingOf(doc *extract.Document) string {
 
 // isLikeUnknownAddress reports whether the page says what an address that can't exist does, its own name aside.
 func isLikeUnknownAddress(ctx context.Context, in *Input) bool {
-	const alike = 0.75
+	const alike, akin = 0.75, 0.3
 	if in.Probe == nil || in.Probe.Response == nil || in.Probe.Status != http.StatusOK || len(in.Probe.Body) == 0 {
 		return false
 	}
@@ -92,5 +94,8 @@ func isLikeUnknownAddress(ctx context.Context, in *Input) bool {
 	page, other := diff.Vocabulary{}, diff.Vocabulary{}
 	page.Add(openingOf(in.Answer.body.doc))
 	other.Add(openingOf(unknown))
-	return page.Overlap(other) >= alike
+	// A wiki says "no longer" of a deleted page and "not yet" of an unknown one, and keeps robots off both in the same way.
+	own, probe := in.Answer.body.scanned, in.Site.scan(in.Probe.body, nil)
+	sameRobots := probe != nil && slices.Equal(own.Robots, probe.Robots) && robots.Directives(own.Robots...).NoIndex && !in.Page.NoIndex
+	return page.Overlap(other) >= alike || sameRobots && page.Overlap(other) >= akin
 }

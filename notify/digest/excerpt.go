@@ -28,7 +28,7 @@ const (
 // chooseEdits returns at most so many of a change's edits, and how many it leaves out. They keep the
 // page's order if all fit, but for those that were asked for.
 func chooseEdits(change store.Change, most int, isAsked func(store.Edit) bool) (shown []store.Edit, left int) {
-	edits := slices.DeleteFunc(slices.Clone(change.Edits), func(edit store.Edit) bool { return repeatsTitle(change, edit) })
+	edits := slices.DeleteFunc(joinCards(change.Edits), func(edit store.Edit) bool { return repeatsTitle(change, edit) })
 	ranks := slices.Repeat([]int{telling}, len(edits))
 	if change.Kind != store.KindNew && (len(edits) > most || change.Truncated) {
 		ranks = rankEdits(edits)

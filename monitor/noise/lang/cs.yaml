@@ -1,7 +1,7 @@
 accept: [souhlasím, přijmout, odmítnout]
 related: [související, podobné]
 not_found: [stránka nenalezena, stránka nebyla nalezena]
-updated: [aktualizováno, poslední aktualizace]
+updated: [poslední úprava, naposledy upraveno, aktualizováno, poslední aktualizace]
 counter: [zobrazení, zhlédnutí, komentář, komentáře, komentářů, přečteno, zobrazeno, návštěv]
 age_seconds: [právě teď]
 age_minutes: [před minutou]

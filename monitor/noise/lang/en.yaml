@@ -41,7 +41,8 @@ challenge_text: [checking your browser, checking if the site connection is secur
   please enable js and disable, unusual traffic from your, incapsula incident id, complete the security check to,
   your request is being verified]
 apology: [oops, sorry, whoops, uh oh, uh-oh, error, http]
-not_found: [not found, page not found, file not found, article not found, product not found, document not found, content not found,
+not_found: [this page does not exist anymore, this page no longer exists,
+  not found, page not found, file not found, article not found, product not found, document not found, content not found,
   page does not exist, "page doesn't exist", this page does not exist, "this page doesn't exist", this page could not be found,
   the page could not be found, the page cannot be found, "that page can't be found", page could not be found]
 not_found_text: [page you requested was not found, page you requested could not be found, page you requested does not exist,

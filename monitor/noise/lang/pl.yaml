@@ -4,7 +4,7 @@ related: [zobacz też, zobacz także, czytaj także, podobne, polecane]
 widget: [reklama]
 step: [następna, poprzednia, następny, poprzedni]
 not_found: [nie znaleziono strony, strona nie została znaleziona]
-updated: [aktualizacja, ostatnia aktualizacja, zaktualizowano]
+updated: [ostatnio zmienione, ostatnia modyfikacja, aktualizacja, ostatnia aktualizacja, zaktualizowano]
 posted: [dodano, opublikowano]
 counter: [wyświetleń, wyświetlenia, odsłon, odsłony, komentarz, komentarze, komentarzy, odpowiedzi, odwiedzin, liczba odwiedzin,
   liczba wyświetleń]

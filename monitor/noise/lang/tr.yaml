@@ -1,7 +1,7 @@
 accept: [kabul, tümünü kabul, reddet]
 cookies: [çerez*]
 not_found: [sayfa bulunamadı]
-updated: [son güncelleme, güncellendi]
+updated: [son değiştirilme, son güncelleme, güncellendi]
 counter: [görüntülenme, görüntüleme, okunma, yorum, beğeni, paylaşım]
 age_seconds: [az önce]
 counter_line: ["# kez okundu", "# kez görüntülendi", "# kişi favoriledi", "# kişi beğendi"]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime/debug"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -39,5 +40,31 @@ func (m *memoryLimit) reserve(ctx context.Context, url, contentType string, body
 	if err := m.room.Acquire(ctx, cost); err != nil {
 		return nil, err
 	}
-	return func() { m.room.Release(cost) }, nil
+	if cost < costly || cost == perPicture {
+		return func() { m.room.Release(cost) }, nil
+	}
+	countCostly(1)
+	return func() {
+		countCostly(-1)
+		m.room.Release(cost)
+	}, nil
+}
+
+// The collector lets the heap grow to twice what is in use. While a costly body is read, it allows a quarter more.
+const costly, tightPercent = 64 << 20, 25
+
+var collector struct {
+	sync.Mutex
+	bodies, usualPercent int
+}
+
+func countCostly(more int) {
+	collector.Lock()
+	defer collector.Unlock()
+	if collector.bodies == 0 {
+		collector.usualPercent = debug.SetGCPercent(tightPercent)
+	}
+	if collector.bodies += more; collector.bodies == 0 {
+		debug.SetGCPercent(collector.usualPercent)
+	}
 }

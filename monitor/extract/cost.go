@@ -13,7 +13,7 @@ const errTooLarge = "comparing its text would take over 640 MB of memory"
 
 // Cost estimates the bytes of memory that reading a body and comparing it with another like it take.
 func Cost(kind formats.Kind, body []byte) int64 {
-	const perByte, perElement, perBlock, unzipped = 6, 240, 620, 60
+	const perByte, perElement, perBlock, unzipped = 8, 340, 620, 60
 	count := func(s string) int { return bytes.Count(body, []byte(s)) }
 	cost := perByte * len(body)
 	switch kind {

@@ -55,13 +55,27 @@ func showsValue(doc *extract.Document) bool {
 	})
 }
 
+// extrasNotIn returns the extras that the other version lacks, or has under another heading that both have.
 func extrasNotIn(doc, other *extract.Document) (extras []*extract.Extra) {
-	has := map[string]bool{}
-	for _, e := range other.Extras {
-		has[e.Key] = true
+	under, headings := map[string]string{}, map[string]int{}
+	headingOf := func(e extract.Extra) string {
+		if e.Section == nil {
+			return ""
+		}
+		return e.Section.Heading
 	}
+	for _, e := range other.Extras {
+		under[e.Key] = headingOf(e)
+	}
+	for side, d := range [...]*extract.Document{doc, other} {
+		for _, e := range d.Extras {
+			headings[headingOf(e)] |= 1 << side
+		}
+	}
+	const onBothSides = 3
 	for i, e := range doc.Extras {
-		if !has[e.Key] {
+		there, found := under[e.Key]
+		if here := headingOf(e); !found || here != there && headings[here] == onBothSides && headings[there] == onBothSides {
 			extras = append(extras, &doc.Extras[i])
 		}
 	}

@@ -159,7 +159,8 @@ func (l *layout) named(p *part) string {
 			return Banner
 		}
 	case namedAd:
-		if l.text.of(p) < 400 && p.size() <= 5 && !l.isOneOfMany(p) {
+		isClassified := !l.any(p, hasLink) && l.any(p, func(b *Block) bool { return b.IsHeading || hasPrice(b) })
+		if l.text.of(p) < 400 && p.size() <= 5 && !l.isOneOfMany(p) && !isClassified {
 			return Widget
 		}
 	case namedWidget:

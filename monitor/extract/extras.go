@@ -31,6 +31,7 @@ type Extra struct {
 	Before  int // the block that follows it
 	Section *Section
 	part    *part
+	link    string // where a picture leads
 }
 
 func pictureOf(url, alt string) Extra {
@@ -95,9 +96,17 @@ func isIcon(n *html.Node, a *attributes, url string) bool {
 
 // placeExtras keeps the extras that are in the content, once each, and gives them their sections.
 func placeExtras(doc *Document) {
-	seen := map[string]bool{}
+	seen, linked := map[string]bool{}, map[string]bool{}
+	if slices.ContainsFunc(doc.Extras, func(e Extra) bool { return e.link != "" }) {
+		for i := range doc.Blocks {
+			for _, link := range doc.Blocks[i].Links {
+				linked[link.URL] = true
+			}
+		}
+	}
 	doc.Extras = slices.DeleteFunc(doc.Extras, func(e Extra) bool {
-		drop := seen[e.Key] || e.Kind != Fact && !doc.Selected && !doc.Strict && !doc.isInContent(e)
+		isThumbnail := linked[e.link] && !isPictureFile(e.link) // words lead where it does
+		drop := seen[e.Key] || isThumbnail || e.Kind != Fact && !doc.Selected && !doc.Strict && !doc.isInContent(e)
 		seen[e.Key] = seen[e.Key] || !drop
 		return drop
 	})

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"whatsnew/monitor/scope"
 	"whatsnew/monitor/text"
 )
 
@@ -76,7 +77,7 @@ func (w *walker) wordless(n *html.Node, a *attributes, from position) {
 	if a.ticked {
 		w.write(tick)
 	}
-	if w.position() != from || a.decorative {
+	if w.position() != from {
 		return
 	}
 	name := a.value
@@ -86,9 +87,28 @@ func (w *walker) wordless(n *html.Node, a *attributes, from position) {
 			name = textOf(title)
 		}
 	}
+	if a.decorative {
+		name = ""
+	}
+	if name == "" && (n.DataAtom == atom.I || n.DataAtom == atom.Span) && n.Parent.DataAtom == atom.Td {
+		name = signOfClass(a.class)
+	}
 	if name != "" && w.namesIcons(n) {
 		w.write(" " + name + " ")
 	}
+}
+
+// signOfClass returns the tick or the cross that an icon font draws for a class such as fa-check, or "".
+func signOfClass(class string) string {
+	for word := range strings.FieldsFuncSeq(class, func(r rune) bool { return r == ' ' || r == '-' }) {
+		switch word {
+		case "check", "checkmark", "tick":
+			return "✓"
+		case "times", "xmark", "cross":
+			return "✗"
+		}
+	}
+	return ""
 }
 
 // namesIcons is false inside a link, a button or a heading, where an icon only adorns the words.
@@ -116,15 +136,18 @@ func (w *walker) image(n *html.Node, a *attributes, selected bool) {
 	alt, source := w.rules.strip(text.Clean(attribute(n, "alt"))), pictureSource(n)
 	address, found := w.resolve(source)
 	icon := isIcon(n, a, address)
-	// A link's picture is a teaser's thumbnail, unless it leads to the picture itself.
-	if found && source != "" && !icon && n.DataAtom == atom.Img && (w.link == "" || isPictureFile(w.link)) && w.states&isHidden == 0 {
-		w.addExtra(pictureOf(address, alt))
+	// One that links to another site is an advertisement.
+	isShown := found && source != "" && !icon && n.DataAtom == atom.Img && w.states&isHidden == 0
+	if isShown && (w.link == "" || isPictureFile(w.link) || scope.Host(w.link) == scope.Host(w.page) && !scope.IsFile(w.link)) {
+		picture := pictureOf(address, alt)
+		picture.link = w.link
+		w.addExtra(picture)
 	}
 	// An icon alone in a cell is that cell's value: a tick, a green light.
 	isCell := n.Parent.DataAtom == atom.Td && firstElement(n.Parent) == n && n.Parent.PrevSibling != nil && !isText(n.PrevSibling) && !isText(n.NextSibling)
 	switch {
 	case alt == "":
-	case selected || isCell || icon && isSmall(n) && w.namesIcons(n):
+	case selected || isCell || icon && (isSmall(n) || mentions(a.class+source, "icon")) && w.namesIcons(n):
 		w.write(" " + alt + " ")
 	default:
 		w.doc.Alts = append(w.doc.Alts, alt)
@@ -153,7 +176,7 @@ func (w *walker) embed(n *html.Node, a *attributes) {
 	}
 	unseen := (w.states|a.states)&isHidden != 0 || a.decorative || isSmall(n) || hasAncestor(n, atom.Noscript)
 	if address, found := w.resolve(source); found && source != "" && !w.muted && !unseen {
-		w.addExtra(embedOf(address, w.rules.strip(text.Clean(attribute(n, "title")))))
+		w.addExtra(embedOf(address+routeIn(source), w.rules.strip(text.Clean(attribute(n, "title")))))
 	}
 }
 

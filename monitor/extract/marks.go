@@ -182,6 +182,8 @@ func markOfWord(word []byte) MarkKind {
 		return NamedCounter
 	case "linethrough", "strikethrough":
 		return Struck
+	case "disabled", "isdisabled", "btndisabled", "sold", "issold", "isfull":
+		return Unavailable
 	}
 	for _, ending := range unavailableNames {
 		if rest, found := bytes.CutSuffix(word, ending); found && !bytes.HasSuffix(rest, []byte("not")) && !bytes.HasPrefix(rest, []byte("hide")) {
@@ -191,4 +193,5 @@ func markOfWord(word []byte) MarkKind {
 	return ""
 }
 
-var unavailableNames = bytes.Fields([]byte("unavailable notavailable soldout outofstock cancelled canceled booked discontinued"))
+var unavailableNames = bytes.Fields([]byte("unavailable notavailable soldout outofstock cancelled canceled booked discontinued " +
+	"ausverkauft ausgebucht uitverkocht vyprodano agotado epuise esaurito"))

@@ -3,7 +3,9 @@ package extract
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -24,8 +26,8 @@ type fact struct {
 	part                     *part
 }
 
-// factProperties are those of schema.org that are compared, and priceCurrency.
-var factProperties = []string{"price", "lowPrice", "priceCurrency", "availability", "startDate", "endDate", "eventStatus"}
+// factProperties are those of schema.org that are compared.
+var factProperties = []string{"price", "lowPrice", "highPrice", "priceCurrency", "availability", "startDate", "endDate", "eventStatus"}
 
 func (o *offers) noteJSON(script string) {
 	var data any
@@ -47,6 +49,8 @@ func (o *offers) noteItem(data any, subject string, depth int) {
 	case map[string]any:
 		if name, ok := data["name"].(string); ok {
 			subject = text.Line(html.UnescapeString(name))
+		} else if sku, ok := data["sku"].(string); ok && subject != "" {
+			subject += " (" + text.Line(sku) + ")"
 		}
 		for _, property := range factProperties {
 			switch value := data[property].(type) {
@@ -80,21 +84,23 @@ func (o *offers) addTo(doc *Document, rules *Rules) {
 	}
 	currency := ""
 	for _, f := range facts {
-		value := text.Line(f.value[strings.LastIndexByte(f.value, '/')+1:]) // https://schema.org/InStock
+		value := text.Line(f.value)
 		switch f.property {
 		case "priceCurrency":
-			if currency == "" {
-				currency = strings.ToUpper(value)
+			if value = strings.ToUpper(value); currency == "" {
+				currency = value
 			}
-			continue
-		case "price", "lowPrice":
+		case "price", "lowPrice", "highPrice":
 			if price, err := number.Read(value, "en"); err == nil {
-				if value = fmt.Sprintf("%.2f", price.Value); doc.Value == nil {
+				if value = strconv.FormatFloat(price.Value, 'f', -1, 64); price.Value == math.Round(price.Value*100)/100 {
+					value = fmt.Sprintf("%.2f", price.Value)
+				}
+				if doc.Value == nil && f.property != "highPrice" {
 					doc.Value = &price
 				}
 			}
 		case "availability", "eventStatus":
-			value = spaced(value)
+			value = spaced(value[strings.LastIndexByte(value, '/')+1:]) // https://schema.org/InStock
 		}
 		if said := rules.strip(spaced(f.property) + ": " + value); said != "" {
 			doc.Extras = append(doc.Extras, Extra{Kind: Fact, Key: f.subject + "\n" + said, Text: strings.TrimPrefix(f.subject+", "+said, ", ")})

@@ -126,6 +126,14 @@ func (b *Block) IsInForm() bool {
 	return p != nil
 }
 
+// IsInMain reports whether the block lies in the page's main element, be it content or not.
+func (b *Block) IsInMain() bool { return b.part.isInMain() }
+
+// IsAddress reports whether the page marks the block as a way to get in touch.
+func (b *Block) IsAddress() bool {
+	return b.part != nil && (b.part.atom == atom.Address || b.part.inside(atom.Address))
+}
+
 // IsAlert reports whether the page marks the block as a warning.
 func (b *Block) IsAlert() bool {
 	p := b.part

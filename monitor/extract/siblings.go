@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"whatsnew/monitor/text"
 
@@ -58,6 +59,8 @@ func (d *Document) isMovable(p *part) bool {
 	first := &d.Blocks[p.start]
 	switch {
 	case p.container().ordered, first.level == rowHeading && p.size() == 1, first.Row != nil && first.Row.IsHeader && p.size() == 1:
+		return false
+	case p.size() == 1 && strings.HasSuffix(first.Text, ":"): // it heads what follows
 		return false
 	case p.size() > 1, p.atom == atom.Li, p.atom == atom.Tr, p.atom == atom.Option:
 		return true

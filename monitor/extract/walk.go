@@ -182,7 +182,7 @@ func (w *walker) enterLink(n *html.Node) {
 	if url, ok := w.resolve(href); !ok || contactIn(href) != "" {
 		w.inLink = strings.HasPrefix(href, "javascript:") // an address or a telephone number is text
 	} else if url != w.page || w.level == 0 && !strings.Contains(href, "#") { // menus list the page itself too
-		w.link = url
+		w.link = url + routeIn(href)
 	}
 }
 
@@ -198,4 +198,12 @@ func (w *walker) leaveLink(n *html.Node, from position) {
 	}
 	w.endLinkText()
 	w.line.linkAt, w.line.linkEnd = len(w.line.text), len(w.line.text)
+}
+
+// routeIn returns an address's fragment if an application takes that for a path, as "#/form/12", and else "".
+func routeIn(href string) string {
+	if at := strings.IndexByte(href, '#'); at >= 0 && len(href) > at+2 && (href[at+1] == '/' || href[at+1] == '!') {
+		return text.Line(href[at:])
+	}
+	return ""
 }

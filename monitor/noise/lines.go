@@ -10,7 +10,12 @@ import (
 	"whatsnew/monitor/text"
 )
 
-var temperature = text.Pattern(`\d ?(?:°|℃|℉)`)
+const years = `(?:19|20)\d\d(?: ?[-–] ?(?:20)?\d\d)?\b`
+
+var (
+	temperature    = text.Pattern(`\d ?(?:°|℃|℉)`)
+	copyrightYears = text.Pattern(`© ?` + years + `|` + years + ` ?©`)
+)
 
 // kindOfLine returns the id of the rule for a block that is a stamp as a whole, words and all, or "".
 func (c *candidate) kindOfLine() string {
@@ -26,6 +31,8 @@ func (c *candidate) kindOfLine() string {
 		return "audience"
 	case c.isForecast(box.Starts(lang.Weather) || c.To.IsNamed("weather")):
 		return "weather"
+	case lang.Copyright.In(c.New) && copyrightYears().ReplaceAllString(c.Old, "©") == copyrightYears().ReplaceAllString(c.New, "©"):
+		return "copyright"
 	case c.wentBack():
 		return "clock"
 	}

@@ -21,7 +21,7 @@ type figureChange struct {
 	oldText, newText string
 	// The words of its field before and after it. A field ends at a separator or another figure.
 	before, after string
-	field         string // those words with the figure
+	field         string // those words around a number that stands for the figure
 }
 
 var separator = text.Pattern(`[|·•()\[\]]| [-–—/] |[.,;!] |^[.,;]|[.!]$`)
@@ -52,7 +52,10 @@ func figureChanges(old, now string) (changes []figureChange, onlyFigures bool) {
 		if c.oldText != c.newText {
 			before, after := separator().Split(newGaps[i], -1), separator().Split(newGaps[i+1], 2)
 			c.before, c.after = strings.TrimSpace(before[len(before)-1]), strings.TrimSpace(after[0])
-			c.field = before[len(before)-1] + c.newText + after[0]
+			if last := len(before) - 1; last > 0 && strings.HasSuffix(newGaps[i], "(") && strings.HasPrefix(newGaps[i+1], ")") {
+				c.before = strings.TrimSpace(before[last-1]) // as in "Comments (3)"
+			}
+			c.field = before[len(before)-1] + "1" + after[0]
 			changes = append(changes, c)
 		}
 	}
@@ -121,18 +124,13 @@ func (c *candidate) findStamp() (id string) {
 }
 
 // withAgesBroughtUpToDate returns the older text with the newer wording of each time element whose
-// datetime has stayed, unless both wordings are dates or times of day.
+// datetime has stayed.
 func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 	old = c.Old
-	isAbsolute := func(s string) bool {
-		figures := lang.Figures(s)
-		return len(figures) > 0 && figures[0].Kind == lang.Time && figures[0].End-figures[0].Start > len(s)/2
-	}
 	for _, was := range c.From.Marks {
 		for _, is := range c.To.Marks {
 			from, to := cmp.Or(was.Text, c.Old), cmp.Or(is.Text, c.New)
-			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to && (!isAbsolute(from) || !isAbsolute(to)) &&
-				c.tellsTime(from, to, is.Value) {
+			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to && c.tellsTime(from, to, is.Value) {
 				old, id = strings.Replace(old, from, to, 1), "age"
 			}
 		}
@@ -143,7 +141,12 @@ func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 // tellsTime reports whether two wordings of a time element are about time, and not "Cancelled": both
 // have a figure or, if its datetime has come, one has or they share a word.
 func (c *candidate) tellsTime(from, to, datetime string) bool {
-	was, is := len(lang.Figures(from)) > 0, len(lang.Figures(to)) > 0
+	olds, news := lang.Figures(from), lang.Figures(to)
+	isDate := func(f lang.Figure) bool { return f.Kind == lang.Time }
+	if slices.ContainsFunc(olds, isDate) && slices.ContainsFunc(news, isDate) { // it is no age, and its end may have moved
+		return false
+	}
+	was, is := len(olds) > 0, len(news) > 0
 	isAhead := datetime > c.After.Add(24*time.Hour).UTC().Format(time.DateOnly) // ISO dates sort as text
 	return was && is || !isAhead && (was || is || diff.Similarity(from, to) > 0)
 }
@@ -192,7 +195,7 @@ func (c *candidate) kindOfStamp(f figureChange, earlier string) string {
 		return "audience"
 	case c.isCounter(f):
 		return "counter"
-	case f.now.Value >= 1990 && f.now.Value < 2200 && isAfterCopyright(c.New[:f.now.Start]):
+	case f.now.Value >= 1990 && f.now.Value < 2200 && math.Abs(f.now.Value-f.old.Value) <= 10 && isAfterCopyright(c.New[:f.now.Start]):
 		return "copyright"
 	}
 	return ""

@@ -13,30 +13,66 @@ import (
 // makesStatement reports whether an edit in the surroundings brings or alters something that a
 // visitor is meant to know: a sentence, a price, a date, opening hours or a way to get in touch.
 func (c *candidate) makesStatement() bool {
-	b := c.To
-	if b == nil || b.IsControl || isHidden(b) && (c.From == nil || isHidden(c.From)) {
-		return false
-	}
-	if isHidden(b) && !isHidden(c.From) {
-		return false // it went
-	}
-	if c.From != nil && c.From.Text == b.Text && slices.Equal(c.From.Marks, b.Marks) {
-		return false // only a link differs
-	}
-	area := c.area()
-	isNotice := area == extract.Banner || area == extract.Outside || b.IsAlert()
+	b, area := c.To, c.area()
 	switch {
-	case area == extract.Widget || area == extract.Controls || b.IsInForm() || isAboutConsent(c.doc, b):
+	case b == nil: // a day that is gone from a list of opening hours
+		return c.From != nil && c.From.Entry() == "" && area != extract.Widget && hasHours(c.From.Text) && hasHours(c.Anchor)
+	case area == extract.Widget || isAboutConsent(c.doc, b):
 		return false
+	case c.From != nil && c.From.Text == b.Text && slices.Equal(c.From.Marks, b.Marks):
+		return false // only a link differs
+	case isHidden(b): // scripts show dialogs
+		return area == extract.Dialog && (c.From == nil || isHidden(c.From)) && isSentence(b.Text) && hasTellingFigure(b.Text)
+	case b.IsControl:
+		return c.From != nil && (b.IsInMain() && b.IsInForm() && isUnavailable(b) != isUnavailable(c.From) ||
+			lang.HasPrice(b.Text) && lang.HasPrice(c.From.Text) || lang.Status.In(b.Text) || lang.Status.In(c.From.Text))
+	case area == extract.Controls || b.IsInForm():
+		return isSentence(b.Text) && (hasTellingFigure(b.Text) || lang.Status.In(b.Text) || b.IsInMain() && endsSentence(b.Text) && c.From == nil)
 	case b.Entry() != "" && len(b.Links) == 1 && text.WithoutNumbers(strings.TrimPrefix(b.Text, b.Links[0].Text)) == " (#)":
 		return false // an archive with the count of its posts
-	case b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)):
-		return isNotice && isLoneLine(c.doc, b) && (countWords(b.Text) >= 4 || b.HasFile())
-	case area == extract.Navigation:
+	}
+	isNotice := area == extract.Banner || area == extract.Outside || b.IsAlert()
+	if b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)) {
+		return c.linkMakesStatement(isNotice)
+	}
+	if area == extract.Navigation {
 		return IsWholeSentence(b.Text) || hasContact(b.Text)
 	}
-	return isSentence(b.Text) || hasContact(b.Text) || hasTellingFigure(b.Text) || isNotice && countDistinctWords(b.Text) >= 2 && !b.IsHeading ||
-		c.From != nil && area != extract.Header && numberChanged(c.From.Text, b.Text)
+	return isSentence(b.Text) || hasFact(b) || isNotice && countDistinctWords(b.Text) >= 2 && (!b.IsHeading || lang.Status.In(b.Text)) ||
+		c.altersFact()
+}
+
+// linkMakesStatement knows a notice that is a link, and a link that has stayed while its date, price or number changed.
+func (c *candidate) linkMakesStatement(isNotice bool) bool {
+	b := c.To
+	if c.From != nil && c.OldEntry == c.NewEntry && hasFact(b) && text.HasDigit(c.From.Text) && !lang.Copyright.In(b.Text) {
+		return true
+	}
+	isAnnouncement := c.area() == extract.Header && (isSentence(b.Text) && hasTellingFigure(b.Text) || countWords(b.Text) >= 4 && lang.Status.In(b.Text))
+	return (isAnnouncement || isNotice && (countWords(b.Text) >= 4 || b.HasFile() || b.IsAlert())) && isLoneLine(c.doc, b)
+}
+
+// altersFact knows a line that was a fact and is edited, as "Sunday: closed" was, and one whose number or status changed.
+func (c *candidate) altersFact() bool {
+	if c.From == nil {
+		return !c.To.IsHeading && lang.LabelOf(c.To.Text).Is(lang.Status)
+	}
+	statusChanged := lang.Status.In(c.From.Text) || lang.Status.In(c.To.Text)
+	return hasFact(c.From) && !c.From.IsLink() || statusChanged || c.area() != extract.Header && numberChanged(c.From.Text, c.To.Text)
+}
+
+// hasFact knows a way to get in touch, a price, a day or opening hours.
+func hasFact(b *extract.Block) bool {
+	dials := slices.ContainsFunc(b.Marks, func(m extract.Mark) bool { return m.Kind == extract.Contact })
+	return dials || hasContact(b.Text) || hasTellingFigure(b.Text) || hasHours(b.Text) || b.IsAddress() && !lang.Copyright.In(b.Text)
+}
+
+var hours = text.Pattern(`(?i)\pL.* \d\d?(?:[:.h]\d\d|h| ?[ap]m)? ?(?:[-–]|to|bis) ?\d\d?(?:[:.h]\d\d|h| ?[ap]m)?(?:$|[^\d-])`)
+
+func hasHours(s string) bool { return len(s) < 200 && hours().MatchString(s) && !lang.Copyright.In(s) }
+
+func isUnavailable(b *extract.Block) bool {
+	return slices.ContainsFunc(b.Marks, func(m extract.Mark) bool { return m.Kind == extract.Unavailable })
 }
 
 // isAboutConsent knows a block that speaks of cookies in a consent dialog, in a footer, or beside a way to accept them.
@@ -44,7 +80,7 @@ func isAboutConsent(doc *extract.Document, b *extract.Block) bool {
 	if !lang.Cookies.In(b.Text) {
 		return false
 	}
-	return b.Surroundings == extract.Consent || b.Surroundings == extract.Footer || b.IsNamed("cookie") || slices.ContainsFunc(doc.Blocks, extract.Block.IsAcceptance)
+	return b.Surroundings == extract.Consent || b.Surroundings == extract.Footer && !hasTellingFigure(b.Text) || b.IsNamed("cookie") || slices.ContainsFunc(doc.Blocks, extract.Block.IsAcceptance)
 }
 
 func isHidden(b *extract.Block) bool {
@@ -107,6 +143,8 @@ var (
 	telephone = text.Pattern(`(?:^|[^\pL\d.])\+?\(?\d{2,5}\)?(?:[ ./-]{1,3}\(?\d{2,8}\)?){1,5}`)
 	email     = text.Pattern(`\w@[\w-]+\.\pL`)
 	postcode  = text.Pattern(`\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b\d{4,5} \p{Lu}\p{Ll}|\b[A-Z]{2} \d{5}\b|〒`)
+	// Some languages make one word of a street's name.
+	street = text.Pattern(`\pL(?:straße|strasse|str\.|weg|gasse|platz|allee|straat|laan|gatan|vägen|katu|tie) \d`)
 )
 
 func hasContact(s string) bool {
@@ -119,7 +157,7 @@ func hasContact(s string) bool {
 		return r
 	}, number))
 	return digits >= fewestDigits && !lang.Copyright.In(s) || email().MatchString(s) ||
-		text.HasDigit(s) && !lang.Copyright.In(s) && (postcode().MatchString(s) || lang.Street.In(s))
+		text.HasDigit(s) && !lang.Copyright.In(s) && (postcode().MatchString(s) || street().MatchString(s) || lang.Street.In(s))
 }
 
 // hasTellingFigure knows a price, a day and a time of day.

@@ -49,8 +49,10 @@ func bareHost(url string) string { return strings.TrimPrefix(authority(url), "ww
 
 func isNoPartOfTarget(name, value string) bool {
 	switch squeeze(name) {
+	case "ref": // a referrer, or the number of a vacancy
+		return !isNumber(value)
 	case "", "cb", "cachebust", "cachebuster", "nocache", "rand", "rnd", "ts", "timestamp", "nonce", "wpnonce", "csrf", "csrftoken", "sectok", "sesskey", "chash",
-		"ref", "refsrc", "referrer", "referer", "trk", "tracking", "trackingid", "clickid", "cmpid", "icid", "intcmp", "spm", "si",
+		"refsrc", "referrer", "referer", "trk", "tracking", "trackingid", "clickid", "cmpid", "icid", "intcmp", "spm", "si",
 		"returnto", "returnurl", "redirectto":
 		return true
 	}
@@ -75,7 +77,7 @@ func PictureTarget(link string) string {
 		}
 	}
 	if typeOfExtension(extension(path)) == Picture {
-		query = ""
+		query = withoutParameters(query, func(name, _ string) bool { return name != "id" })
 	}
 	for typeOfExtension(extension(path)) == Picture { // quay.jpg.webp
 		path = path[:strings.LastIndexByte(path, '.')]

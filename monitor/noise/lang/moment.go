@@ -82,7 +82,7 @@ func isYear(n int) bool { return 1500 <= n && n < 2200 }
 // timeAt finds a date or a time of day whose first number is at the start of ahead, which is s[at:] or less.
 func timeAt(s string, at int, ahead string) (Figure, bool) {
 	figure := Figure{Kind: Time, Start: at}
-	if m := clockOfDay().FindStringSubmatch(ahead); m != nil {
+	if m := clockOfDay().FindStringSubmatch(ahead); m != nil && !strings.HasPrefix(ahead[len(m[0]):], "間") { // 2時間 is two hours
 		figure.End = at + len(m[0])
 		return figure, figure.setClock(m)
 	}

@@ -61,6 +61,7 @@ const (
 	Sky            Concept = "sky" // a word of an everyday forecast
 	NameDay        Concept = "name_day"
 	Bound          Concept = "bound"  // makes a limit of the figure after it
+	Status         Concept = "status" // says whether something is open or can be had
 	Street         Concept = "street" // a word of a postal address
 
 	one        Concept = "one"     // stands for the number in an age

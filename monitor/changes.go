@@ -98,7 +98,8 @@ func (w *changeWriter) showPages(change *store.Change, item settle.Item) {
 	change.Pages = len(item.URLs)
 	for _, url := range item.URLs {
 		n, _ := w.frontier.Find(scope.Key(url))
-		if page := w.pages[store.PageID(w.site.ID, n)]; len(change.URLs) < maxListedURL && (change.NoIndex || page == nil || !page.NoIndex) {
+		if page := w.pages[store.PageID(w.site.ID, n)]; len(change.URLs) < maxListedURL &&
+			(change.NoIndex || page == nil || !page.NoIndex) {
 			change.URLs = append(change.URLs, url)
 		}
 	}
@@ -136,7 +137,8 @@ func (w *changeWriter) showSuccessor(ctx context.Context, change *store.Change, 
 	edits := compare.News(noise.Compare(docs[0], docs[1], noise.Facts{Before: w.now(), After: w.now(), Places: w.state.Places}).Edits)
 	// A page's links to itself and to what lies beside it move with it.
 	edits = slices.DeleteFunc(edits, func(e compare.Edit) bool {
-		return w.told.Has(e) || e.OldLink != "" && scope.Origin(e.OldLink) == scope.Origin(e.NewLink) && (scope.Name(e.OldLink) == scope.Name(e.NewLink) || e.OldLink == old.URL)
+		return w.told.Has(e) || e.OldLink != "" && scope.Origin(e.OldLink) == scope.Origin(e.NewLink) &&
+			(scope.Name(e.OldLink) == scope.Name(e.NewLink) || e.OldLink == old.URL)
 	})
 	if len(edits) == 0 && item.Kind == settle.Changed {
 		change.Kind, change.FromURL, change.Reason = store.KindMoved, old.URL, ""

@@ -35,7 +35,8 @@ type journal struct {
 
 func (j *journal) batchIsDue() bool {
 	age := j.now().Sub(j.committedAt)
-	return j.frontier.Unwritten() >= batchPages || j.bodyBytes >= batchBytes || age >= batchAge || age >= busyBatchAge && j.uncommitted >= busyBatchVisits
+	return j.frontier.Unwritten() >= batchPages || j.bodyBytes >= batchBytes || age >= batchAge ||
+		age >= busyBatchAge && j.uncommitted >= busyBatchVisits
 }
 
 // commit writes all that the pass has found, with a settlement if one is given.

@@ -132,7 +132,8 @@ func (r *recorder) recordRemarks(in *visit.Input, result *visit.Result) {
 	if result.Refusal && page.Role == store.RolePage {
 		progress.Refusal = page.Reason
 	}
-	if in.Page.State == store.Watched && in.Page.Version > 0 && page.State == store.Skipped && (result.Kind == visit.Forbidden || result.Unindexed) {
+	if in.Page.State == store.Watched && in.Page.Version > 0 && page.State == store.Skipped &&
+		(result.Kind == visit.Forbidden || result.Unindexed) {
 		if progress.ForbiddenCount++; len(progress.Forbidden) < maxListedURL {
 			progress.Forbidden = append(progress.Forbidden, page.URL)
 		}
@@ -160,7 +161,8 @@ func (r *recorder) recordCheck(n int, in *visit.Input, result *visit.Result) {
 		}
 	}
 	set(store.Hinted, false)
-	set(store.Urgent, page.Unconfirmed != store.NothingUnconfirmed || page.Version > 0 && page.FailureCount > 0 && int(page.FailureCount) < r.site.FailAfter)
+	set(store.Urgent, page.Unconfirmed != store.NothingUnconfirmed ||
+		page.Version > 0 && page.FailureCount > 0 && int(page.FailureCount) < r.site.FailAfter)
 	set(store.Refused, result.Refusal)
 	set(store.Unindexed, page.State == store.Skipped && page.NoIndex)
 	check.CheckedAt = uint32(r.now().Unix())

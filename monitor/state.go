@@ -94,7 +94,8 @@ func loadState(site *Site, stored []byte) (*siteState, error) {
 	}
 	if scope.Origin(state.URL) != scope.Origin(site.URL) {
 		state.Private = nil
-		if state.NoticedHost != "" && scope.SameDomain("http://"+state.NoticedHost+"/", site.URL) || state.NoticedHost == scope.Host(site.URL) {
+		if state.NoticedHost != "" && scope.SameDomain("http://"+state.NoticedHost+"/", site.URL) ||
+			state.NoticedHost == scope.Host(site.URL) {
 			state.Former, state.Moving = append(state.Former, scope.Origin(state.root())+"/"), true
 		}
 	}
@@ -145,7 +146,8 @@ func (s *settlingState) countMinor(mention string) {
 	const mostMentions = 5
 	s.Minor++
 	_, what, _ := strings.Cut(mention, ": ")
-	if mention != "" && len(s.Mentions) < mostMentions && !slices.ContainsFunc(s.Mentions, func(m string) bool { return strings.HasSuffix(m, what) }) {
+	if mention != "" && len(s.Mentions) < mostMentions &&
+		!slices.ContainsFunc(s.Mentions, func(m string) bool { return strings.HasSuffix(m, what) }) {
 		s.Mentions = append(s.Mentions, mention)
 	}
 }

@@ -77,7 +77,8 @@ func (v *visitor) answer(ctx context.Context) (lacksHead bool, err error) {
 		return false, err
 	}
 	if a := v.Answer; a.Head && visit.Classify(&v.Page, a, &v.Site).Kind == visit.Undecided {
-		lacksHead = v.Page.Probe == store.ProbeHead && (a.Response == nil || a.Status == http.StatusMethodNotAllowed || a.Status == http.StatusNotImplemented)
+		lacksHead = v.Page.Probe == store.ProbeHead &&
+			(a.Response == nil || a.Status == http.StatusMethodNotAllowed || a.Status == http.StatusNotImplemented)
 		v.Answer, err = v.ask(ctx, v.address, v.Plan.InFull())
 	}
 	v.Now = v.now()

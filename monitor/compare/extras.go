@@ -42,7 +42,8 @@ func compareExtras(before, after *extract.Document, textDiffers bool) (edits []E
 	}
 	// A changed price is in the change's value, and as a rule in its text too.
 	return slices.DeleteFunc(edits, func(e Edit) bool {
-		isValue := e.IsFact && strings.Contains(e.New, "price: ") && before.Value != nil && after.Value != nil && before.Value.Value != after.Value.Value
+		isValue := e.IsFact && strings.Contains(e.New, "price: ") && before.Value != nil && after.Value != nil &&
+			before.Value.Value != after.Value.Value
 		return isValue && textDiffers && showsValue(after)
 	})
 }

@@ -110,12 +110,14 @@ func nameOf(blocks []extract.Block, i int, keyColumns keyColumns) string {
 		return keyColumns.nameOf(b)
 	case b.Record != nil:
 		return b.Record.Name
-	case len(b.Text) > longestFigure || b.IsHeading || !text.HasDigit(b.Text) || text.HasLetters(b.Text, shortestWord) && (!lang.HasPrice(b.Text) || text.HasLetters(b.Text, 3*shortestWord)):
+	case len(b.Text) > longestFigure || b.IsHeading || !text.HasDigit(b.Text) ||
+		text.HasLetters(b.Text, shortestWord) && (!lang.HasPrice(b.Text) || text.HasLetters(b.Text, 3*shortestWord)):
 		return ""
 	}
 	for j := i - 1; j >= max(i-reach, 0); j-- {
 		above := &blocks[j]
-		if len(above.Text) > longestLabel || above.Surroundings != blocks[i].Surroundings || above.IsHeading && above.Section == nil || above.IsControl || above.IsLink() {
+		if len(above.Text) > longestLabel || above.Surroundings != blocks[i].Surroundings ||
+			above.IsHeading && above.Section == nil || above.IsControl || above.IsLink() {
 			break
 		}
 		if text.HasLetters(above.Text, shortestWord) && (!text.HasDigit(above.Text) || !text.HasLetters(blocks[i].Text, 1)) {

@@ -179,7 +179,8 @@ func (s *scanner) link() {
 	case hasWord(rel, "canonical") && s.canonical == "":
 		s.canonical = string(href)
 	// A blog has a feed of comments for every post, and those lead to no other page.
-	case hasWord(rel, "alternate") && isFeedType(mediaType, href) && !hasWord(title, "comments"), hasWord(rel, "sitemap"), hasWord(rel, "feed"):
+	case hasWord(rel, "alternate") && isFeedType(mediaType, href) &&
+		!hasWord(title, "comments"), hasWord(rel, "sitemap"), hasWord(rel, "feed"):
 		s.links.add(Link{URL: string(href), Feed: true})
 	}
 }

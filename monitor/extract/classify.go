@@ -37,7 +37,8 @@ func (l *layout) declared(p *part) string {
 		return l.dialog(p)
 	case isChooser:
 		// A few options are an offer (sizes, dates); many are countries or languages.
-		if p.atom != atom.Select || mentions(p.id+p.class, "lang", "locale", "theme") || p.size() > 20 && !l.any(p, func(b *Block) bool { return b.hasDigit() }) {
+		if p.atom != atom.Select || mentions(p.id+p.class, "lang", "locale", "theme") ||
+			p.size() > 20 && !l.any(p, func(b *Block) bool { return b.hasDigit() }) {
 			return Controls
 		}
 	case isForm:
@@ -139,15 +140,18 @@ func (l *layout) named(p *part) string {
 		if l.isStepper(p) {
 			return Navigation
 		}
-		if l.isLinkList(p) && !l.any(p, hasPrice) && (!l.any(p, (*Block).HasFile) || l.atTop(p)) && (l.atEdge(p) || !mentions(p.id+p.class, "menu")) {
+		if l.isLinkList(p) && !l.any(p, hasPrice) && (!l.any(p, (*Block).HasFile) || l.atTop(p)) &&
+			(l.atEdge(p) || !mentions(p.id+p.class, "menu")) {
 			return Navigation
 		}
 	case namedHeader:
-		if !l.inContent(p) && l.own.before(p) == 0 && l.atPageLevel(p) && l.count(p, hasLink) > 0 && !l.any(p, hasPrice) && !p.inside(atom.Table) {
+		if !l.inContent(p) && l.own.before(p) == 0 && l.atPageLevel(p) && l.count(p, hasLink) > 0 && !l.any(p, hasPrice) &&
+			!p.inside(atom.Table) {
 			return Header
 		}
 	case namedFooter:
-		if l.atEnd(p) && (l.any(p, isCopyright) && !l.any(p, isLongProse) || !l.inContent(p) && l.atPageLevel(p) && !l.any(p, hasPrice) && isFooterName(p)) {
+		if l.atEnd(p) && (l.any(p, isCopyright) && !l.any(p, isLongProse) ||
+			!l.inContent(p) && l.atPageLevel(p) && !l.any(p, hasPrice) && isFooterName(p)) {
 			return Footer
 		}
 	case namedSidebar:
@@ -214,7 +218,8 @@ func (l *layout) isWidget(p *part) bool {
 // isRelated knows the lists of other pages that a site suggests, and other boxes that rotate.
 func (l *layout) isRelated(p *part) bool {
 	first := &l.blocks[p.start]
-	titled := p.size() > 1 && len(first.Text) < 60 && first.level != 1 && len(first.Links) == 0 && (first.IsHeading == p.isSection() || p.hint == isAside)
+	titled := p.size() > 1 && len(first.Text) < 60 && first.level != 1 && len(first.Links) == 0 &&
+		(first.IsHeading == p.isSection() || p.hint == isAside)
 	if p.hint != namedRelated && !titled || l.title < 0 && l.own.before(p) == 0 && l.text.before(p) < l.text.of(p) {
 		return false
 	}
@@ -240,7 +245,8 @@ func (l *layout) isRelated(p *part) bool {
 // isStepper knows the links to the page before and the page after, with those pages' titles.
 func (l *layout) isStepper(p *part) bool {
 	const mostBlocks, mostText = 6, 400
-	return p.size() <= mostBlocks && l.text.of(p) <= mostText && !l.isBulk(p) && l.any(p, isStep) && !l.hasPriceOrFile(p) && !l.any(p, (*Block).isProse)
+	return p.size() <= mostBlocks && l.text.of(p) <= mostText && !l.isBulk(p) && l.any(p, isStep) && !l.hasPriceOrFile(p) &&
+		!l.any(p, (*Block).isProse)
 }
 
 // isUnfilledTemplate knows the boxes that wait at the end of the body for a script to fill and show them:
@@ -266,7 +272,8 @@ func (l *layout) unnamed(p *part) string {
 	}
 	// A table of contents repeats the page's own headings.
 	anchors := func(b *Block) bool { return b.IsLink() && len(b.Links) == 0 && !b.IsHeading }
-	if (p.atom == atom.Ul || p.atom == atom.Ol || p.atom == atom.Dl) && anchors(&l.blocks[p.start]) && l.count(p, anchors) == p.size() && !l.any(p, hasPrice) {
+	if (p.atom == atom.Ul || p.atom == atom.Ol || p.atom == atom.Dl) && anchors(&l.blocks[p.start]) &&
+		l.count(p, anchors) == p.size() && !l.any(p, hasPrice) {
 		return Navigation
 	}
 	column := p.atom == atom.Td && l.own.of(p.parent)*10 >= l.own.total()*7 && l.text.of(p)*2 < l.text.of(p.parent)

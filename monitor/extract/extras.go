@@ -106,7 +106,7 @@ func placeExtras(doc *Document) {
 	}
 	doc.Extras = slices.DeleteFunc(doc.Extras, func(e Extra) bool {
 		isThumbnail := linked[e.link] && !isPictureFile(e.link) // words lead where it does
-		drop := seen[e.Key] || isThumbnail || e.Kind != Fact && !doc.Selected && !doc.Strict && !doc.isInContent(e)
+		drop := seen[e.Key] || isThumbnail || e.Kind != Fact && !doc.Selected && !doc.Strict && !isInContent(doc, e)
 		seen[e.Key] = seen[e.Key] || !drop
 		return drop
 	})
@@ -121,11 +121,12 @@ func placeExtras(doc *Document) {
 }
 
 // isInContent judges an extra by the nearest element around it that holds text.
-func (d *Document) isInContent(e Extra) bool {
+func isInContent(d *Document, e Extra) bool {
 	p, inMain := e.part, false
 	for ; p.parent != nil && p.size() == 0; p = p.parent {
 		inMain = inMain || p.hint == isMain
-		if p.hint > isMain && p.hint != isNoscript && !inMain && (p.hint != isHeader && p.hint != namedBanner || !p.inside(atom.Main, atom.Article)) {
+		if p.hint > isMain && p.hint != isNoscript && !inMain &&
+			(p.hint != isHeader && p.hint != namedBanner || !p.inside(atom.Main, atom.Article)) {
 			return false
 		}
 	}

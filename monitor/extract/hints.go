@@ -169,6 +169,7 @@ func hintOfWord(word []byte) hint {
 // floats reports whether an element lies over the page and not in it.
 func floats(a *attributes) bool {
 	// Alone, the class "fixed" may as well be the state of a bug.
-	isUtility := strings.Contains(a.class, "fixed") && slices.Contains(strings.Fields(a.class), "fixed") && text.ContainsAny(a.class, "inset-", "bottom-", "z-")
+	isUtility := strings.Contains(a.class, "fixed") && slices.Contains(strings.Fields(a.class), "fixed") &&
+		text.ContainsAny(a.class, "inset-", "bottom-", "z-")
 	return a.modal || strings.Contains(a.style, "position:fixed") || isUtility
 }

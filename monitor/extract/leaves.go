@@ -144,7 +144,8 @@ func (w *walker) image(n *html.Node, a *attributes, selected bool) {
 		w.addExtra(picture)
 	}
 	// An icon alone in a cell is that cell's value: a tick, a green light.
-	isCell := n.Parent.DataAtom == atom.Td && firstElement(n.Parent) == n && n.Parent.PrevSibling != nil && !isText(n.PrevSibling) && !isText(n.NextSibling)
+	isCell := n.Parent.DataAtom == atom.Td && firstElement(n.Parent) == n && n.Parent.PrevSibling != nil &&
+		!isText(n.PrevSibling) && !isText(n.NextSibling)
 	switch {
 	case alt == "":
 	case selected || isCell || icon && (isSmall(n) || mentions(a.class+source, "icon")) && w.namesIcons(n):

@@ -110,7 +110,8 @@ func attributesOf(n *html.Node) (a attributes) {
 		}
 	}
 	a.set(isHidden, text.ContainsAny(a.style, "display:none", "visibility:hidden"))
-	a.set(isStruck, n.DataAtom == atom.S || n.DataAtom == atom.Del || n.DataAtom == atom.Strike || strings.Contains(a.style, "line-through"))
+	a.set(isStruck, n.DataAtom == atom.S || n.DataAtom == atom.Del || n.DataAtom == atom.Strike ||
+		strings.Contains(a.style, "line-through"))
 	if a.role == "tab" || a.role == "tabpanel" { // which tab is open is the visitor's choice
 		a.states &^= isHidden | isChosen
 	}
@@ -186,7 +187,8 @@ func markOfWord(word []byte) MarkKind {
 		return Unavailable
 	}
 	for _, ending := range unavailableNames {
-		if rest, found := bytes.CutSuffix(word, ending); found && !bytes.HasSuffix(rest, []byte("not")) && !bytes.HasPrefix(rest, []byte("hide")) {
+		if rest, found := bytes.CutSuffix(word, ending); found && !bytes.HasSuffix(rest, []byte("not")) &&
+			!bytes.HasPrefix(rest, []byte("hide")) {
 			return Unavailable
 		}
 	}

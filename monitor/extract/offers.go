@@ -55,7 +55,8 @@ func (o *offers) noteItem(data any, subject string, depth int) {
 		for _, property := range factProperties {
 			switch value := data[property].(type) {
 			case string, float64:
-				if kind := fmt.Sprint(data["@type"]); !strings.HasSuffix(property, "Date") || !text.ContainsAny(kind, "Offer", "Series", "Role") {
+				if kind := fmt.Sprint(data["@type"]); !strings.HasSuffix(property, "Date") ||
+					!text.ContainsAny(kind, "Offer", "Series", "Role") {
 					o.facts = append(o.facts, fact{subject: subject, property: property, value: fmt.Sprint(value)})
 				}
 			}
@@ -114,7 +115,7 @@ func (o *offers) addTo(doc *Document, rules *Rules) {
 // ownProperties returns the microdata outside teasers and surroundings, unless it is that of many things.
 func ownProperties(doc *Document, all []fact) (own []fact) {
 	for _, f := range all {
-		if doc.Selected || !doc.isInContent(Extra{part: f.part, Before: int(f.part.start)}) && f.part.parent != nil {
+		if doc.Selected || !isInContent(doc, Extra{part: f.part, Before: int(f.part.start)}) && f.part.parent != nil {
 			continue
 		}
 		if slices.ContainsFunc(own, func(other fact) bool { return other.property == f.property }) {

@@ -154,3 +154,6 @@ func isPlainName(name string, digits bool) bool {
 	}
 	return name != ""
 }
+
+// IsAcceptance reports whether the block is a button or link that answers a consent dialog.
+func (b Block) IsAcceptance() bool { return isAcceptance(&b) }

@@ -7,6 +7,7 @@ import (
 
 	"whatsnew/monitor/formats"
 	"whatsnew/monitor/noise/lang"
+	"whatsnew/monitor/scope"
 	"whatsnew/monitor/text"
 )
 
@@ -18,9 +19,6 @@ func isCopyright(b *Block) bool { return len(b.Text) < 400 && lang.Copyright.In(
 func isAcceptance(b *Block) bool {
 	return (b.IsControl || b.IsLink()) && len(b.Text) < 60 && lang.LabelOf(b.Text).Starts(lang.Accept)
 }
-
-// IsAcceptance reports whether the block is a button or link that answers a consent dialog.
-func (b Block) IsAcceptance() bool { return isAcceptance(&b) }
 
 func isDismissal(b *Block) bool {
 	label := lang.LabelOf(b.Text)
@@ -47,6 +45,11 @@ func isWidgetLine(b *Block) bool {
 	const longest = 60
 	return len(b.Text) <= longest && !b.part.isItem() && b.Row == nil && (b.part.tag != "p" || text.HasLetters(b.Text, 8)) &&
 		lang.LabelOf(b.Text).Is(lang.Widget)
+}
+
+// citesRevision knows the line in which a wiki spells out the address of a page's revision, for print.
+func citesRevision(b *Block) bool {
+	return len(b.Links) == 1 && strings.Contains(b.Links[0].Text, "://") && scope.IsView(b.Links[0].URL)
 }
 
 // isStep knows "« Previous" and "Next: <a>Installing</a>", but not "Next meeting".

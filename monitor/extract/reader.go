@@ -78,7 +78,7 @@ func (r *Reader) readHTML(source Source, rules *Rules) (doc *Document, language 
 	}
 	w := walker{writer: writer{rules: rules}, choice: chosen, resolver: r.resolver, page: source.URL}
 	doc = w.read(root, tags.blocks)
-	doc.Garbled = !valid && doc.hasInvalidBytes()
+	doc.Garbled = !valid && hasInvalidBytes(doc)
 	findRecords(doc)
 	if !doc.Selected {
 		markSurroundings(doc)
@@ -104,7 +104,7 @@ func declaredCharset(root *html.Node) string {
 var escapedByte = text.Pattern(`%[89A-F][0-9A-F]`)
 
 // hasInvalidBytes tells bytes that garble the text from those in a script or a comment.
-func (d *Document) hasInvalidBytes() bool {
+func hasInvalidBytes(d *Document) bool {
 	for i := range d.Blocks {
 		if escapedByte().MatchString(d.Blocks[i].Text) {
 			return true

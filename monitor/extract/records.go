@@ -45,7 +45,8 @@ func findRecords(doc *Document) {
 
 // isLandmark reports whether a part is one of the page's own divisions, and so no entry of a list.
 func isLandmark(p *part) bool {
-	return p.size() > 1 && (p.has(holdsMain) || p.atom == atom.Body || isNav <= p.hint && p.hint <= isAside && !p.inside(atom.Article, atom.Li))
+	return p.size() > 1 && (p.has(holdsMain) || p.atom == atom.Body ||
+		isNav <= p.hint && p.hint <= isAside && !p.inside(atom.Article, atom.Li))
 }
 
 // recordOf returns the record that a part is, or nil.
@@ -56,7 +57,8 @@ func recordOf(doc *Document, p *part) *Record {
 		name, url = entryTarget(p, blocks)
 	}
 	if title := &blocks[0]; url == "" && !p.isSection() && p.size() > 1 && opensCard(title) {
-		if next := neighbourOf(doc, p); next != nil && next.name() == p.name() && opensCard(&doc.Blocks[next.start]) && holdsOneCard(p, blocks) {
+		if next := neighbourOf(doc, p); next != nil && next.name() == p.name() && opensCard(&doc.Blocks[next.start]) &&
+			holdsOneCard(p, blocks) {
 			name, url = title.Text, mainLink(title).URL
 		}
 	}
@@ -128,7 +130,8 @@ func entryTarget(p *part, blocks []Block) (name, url string) {
 		b := &blocks[i]
 		length += len(b.Text)
 		switch {
-		case b.IsHeading && len(b.Links) == 0 && title != nil && title.IsHeading && len(title.Links) > 0 && (p.isItem() || b.level > title.level):
+		case b.IsHeading && len(b.Links) == 0 && title != nil && title.IsHeading && len(title.Links) > 0 &&
+			(p.isItem() || b.level > title.level):
 			// a subtitle or a byline
 		case b.IsHeading && title != nil && title.IsHeading && len(b.Links) > 0 && mainLink(b).URL == mainLink(title).URL:
 			if len(b.Text) > len(title.Text) { // a headline under its kicker

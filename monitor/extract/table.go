@@ -110,7 +110,8 @@ func columnsOf(row *html.Node) (columns []int, count int, allHeaders bool) {
 func (ts *tables) guessHeaders() {
 	hasFigure := func(row *formats.Row) bool { return slices.ContainsFunc(row.Cells[1:], text.HasDigit) }
 	for _, t := range ts.byPart {
-		if rows := t.firstRows; t.Header == nil && len(rows) == 3 && len(rows[0].Cells) > 2 && !hasFigure(rows[0]) && hasFigure(rows[1]) && hasFigure(rows[2]) {
+		if rows := t.firstRows; t.Header == nil && len(rows) == 3 && len(rows[0].Cells) > 2 && !hasFigure(rows[0]) &&
+			hasFigure(rows[1]) && hasFigure(rows[2]) {
 			t.Header, rows[0].IsHeader = rows[0].Cells, true
 		}
 	}

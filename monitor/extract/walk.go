@@ -193,7 +193,8 @@ func (w *walker) leaveLink(n *html.Node, from position) {
 	if w.position() == from && w.link != "" && scope.IsFile(w.link) {
 		w.write(" " + scope.Name(w.link) + " ") // an icon leads to the file, and only its name can stand for it
 	}
-	if contact := contactIn(attribute(n, "href")); contact != "" && !w.muted && !shows(w.line.text[min(from.offset, len(w.line.text)):], contact) {
+	if contact := contactIn(attribute(n, "href")); contact != "" && !w.muted &&
+		!shows(w.line.text[min(from.offset, len(w.line.text)):], contact) {
 		w.line.marks = append(w.line.marks, lineMark{Mark: Mark{Kind: Contact, Text: w.rules.strip(contact)}})
 	}
 	w.endLinkText()

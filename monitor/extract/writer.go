@@ -89,7 +89,7 @@ func (w *writer) flush() {
 		Text: w.rules.strip(text.Finish(l.text)), Links: l.links, Seams: l.blockSeams(w.pre), linked: int32(l.linked), part: w.open,
 		level: w.level, IsHeading: w.level > 0, IsControl: w.control,
 	}
-	if block.dropEditLink(); block.level > 1 && isAmount(block.Text) { // a heading's element only makes it large
+	if dropEditLink(&block); block.level > 1 && isAmount(block.Text) { // a heading's element only makes it large
 		block.level, block.IsHeading = 0, false
 	}
 	for _, m := range l.marks {
@@ -216,7 +216,7 @@ func (l *line) blockSeams(pre bool) []Seam {
 }
 
 // dropEditLink takes the "[edit]" off a wiki's heading.
-func (b *Block) dropEditLink() {
+func dropEditLink(b *Block) {
 	if last := len(b.Links) - 1; b.IsHeading && last >= 0 && scope.IsView(b.Links[last].URL) {
 		if heading, found := strings.CutSuffix(b.Text, "["+b.Links[last].Text+"]"); found {
 			b.Text, b.linked, b.Links = strings.TrimSpace(heading), b.linked-int32(len(b.Links[last].Text)), b.Links[:last]

@@ -257,3 +257,25 @@ func (c *Client) send(ctx context.Context, d *destination, request *http.Request
 	d.cookies.takeFrom(request.URL, answer)
 	return readResponse(answer, r, c.settings.MaxSize)
 }
+
+// reveal puts values in place of placeholders, within the site's domain and never from https to http.
+func (c *Client) reveal(url string) string {
+	if len(c.variables) == 0 || !scope.SameDomain(url, c.start) ||
+		strings.HasPrefix(c.start, "https:") && !strings.HasPrefix(url, "https:") {
+		return url
+	}
+	for _, sp := range c.variables {
+		if sp.isSent {
+			url = strings.ReplaceAll(url, sp.placeholder, sp.text)
+		}
+	}
+	return url
+}
+
+// ForgetCookies ends the site's session, as far as this client is concerned.
+func (c *Client) ForgetCookies() {
+	c.own.cookies.mu.Lock()
+	defer c.own.cookies.mu.Unlock()
+	c.own.cookies.known = nil
+	c.own.cookies.cookies.Store(nil)
+}

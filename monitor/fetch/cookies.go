@@ -29,14 +29,6 @@ type jar struct {
 	known map[[3]string]bool // name, domain and path
 }
 
-// ForgetCookies ends the site's session, as far as this client is concerned.
-func (c *Client) ForgetCookies() {
-	c.own.cookies.mu.Lock()
-	defer c.own.cookies.mu.Unlock()
-	c.own.cookies.known = nil
-	c.own.cookies.cookies.Store(nil)
-}
-
 func (j *jar) takeFrom(u *url.URL, answer *http.Response) {
 	if answer.Header["Set-Cookie"] == nil {
 		return

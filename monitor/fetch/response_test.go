@@ -141,7 +141,8 @@ func TestBodiesThatAreNotRead(t *testing.T) {
 	if r, err := answered(t, large, Request{MaxSize: 5}); err != nil || !r.TooLarge || string(r.Body) != "begin" {
 		t.Errorf("the first bytes: %+v, %v", r, err)
 	}
-	if r, err := answered(t, large, Request{Wanted: func(kind string) bool { return kind != "video/mp4" }}); err != nil || len(r.Body) > 0 || r.Wire != 0 {
+	if r, err := answered(t, large, Request{Wanted: func(kind string) bool { return kind != "video/mp4" }}); err != nil ||
+		len(r.Body) > 0 || r.Wire != 0 {
 		t.Errorf("not wanted: %+v, %v", r, err)
 	}
 }

@@ -117,20 +117,6 @@ func (sp spelling) standsAt(s string, i int) bool {
 	return len(sp.text) >= unmistakable || !inWord(i-1) && !inWord(i+len(sp.text))
 }
 
-// reveal puts values in place of placeholders, within the site's domain and never from https to http.
-func (c *Client) reveal(url string) string {
-	if len(c.variables) == 0 || !scope.SameDomain(url, c.start) ||
-		strings.HasPrefix(c.start, "https:") && !strings.HasPrefix(url, "https:") {
-		return url
-	}
-	for _, sp := range c.variables {
-		if sp.isSent {
-			url = strings.ReplaceAll(url, sp.placeholder, sp.text)
-		}
-	}
-	return url
-}
-
 // escape percent-encodes white space, controls, what is not ASCII and the bytes in also.
 func escape(s, also string) string {
 	isUnsafe := func(r rune) bool { return r <= ' ' || r >= 0x7f || strings.IndexByte(also, byte(r)) >= 0 }

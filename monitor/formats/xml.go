@@ -154,7 +154,8 @@ func (x *xmlLines) element(parent string, n *html.Node) {
 	}
 	nested = slices.DeleteFunc(nested, func(child *html.Node) bool {
 		// The root's children are the entries, however simple they are.
-		simple := count[child.Data] == 1 && len(child.Attr) == 0 && elementsIn(child) == nil && (parent != "" || describesAnswer(child.Data))
+		simple := count[child.Data] == 1 && len(child.Attr) == 0 && elementsIn(child) == nil &&
+			(parent != "" || describesAnswer(child.Data))
 		if simple {
 			field(child.Data, contentOf(child))
 		}

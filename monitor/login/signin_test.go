@@ -67,7 +67,8 @@ func TestWhatIsSubmitted(t *testing.T) {
 		var requests []string
 		settings := ann
 		settings.Fields = c.fields
-		if err := SignIn(t.Context(), settings, scripted(&requests, ok(c.page))); err != nil || requests[1] != "POST https://club.test"+c.want {
+		if err := SignIn(t.Context(), settings, scripted(&requests, ok(c.page))); err != nil ||
+			requests[1] != "POST https://club.test"+c.want {
 			t.Errorf("%s: sent %q, %v", name, requests, err)
 		}
 	}

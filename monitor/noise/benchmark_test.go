@@ -121,7 +121,8 @@ func BenchmarkSheetOf50000RowsWithOneEdit(b *testing.B) {
 	}
 	run := func(name, contentType string, file func(alteration) string) {
 		b.Run(name, func(b *testing.B) {
-			if got := news(readAndCompare(b, contentType, file(unaltered), file(oneEdit))); len(got) != 1 || !strings.Contains(got[0], "shut") {
+			if got := news(readAndCompare(b, contentType, file(unaltered), file(oneEdit))); len(got) != 1 ||
+				!strings.Contains(got[0], "shut") {
 				b.Fatalf("news: %.5q", got)
 			}
 		})

@@ -18,7 +18,7 @@ var (
 )
 
 // kindOfLine returns the id of the rule for a block that is a stamp as a whole, words and all, or "".
-func (c *candidate) kindOfLine() string {
+func kindOfLine(c *candidate) string {
 	box := lang.Label("")
 	if section := c.To.Section; section == nil || !section.IsTitle {
 		box = lang.LabelOf(cmp.Or(c.Heading, c.Row))
@@ -29,11 +29,11 @@ func (c *candidate) kindOfLine() string {
 		return "audience"
 	case box.Is(lang.Traffic) && countWords(c.New) <= 2 && c.To.Row == nil && DiffersInFigures(c.Old, c.New, isNumber):
 		return "audience"
-	case c.isForecast(box.Starts(lang.Weather) || c.To.IsNamed("weather")):
+	case isForecast(c, box.Starts(lang.Weather) || c.To.IsNamed("weather")):
 		return "weather"
 	case lang.Copyright.In(c.New) && copyrightYears().ReplaceAllString(c.Old, "©") == copyrightYears().ReplaceAllString(c.New, "©"):
 		return "copyright"
-	case c.wentBack():
+	case wentBack(c):
 		return "clock"
 	}
 	return ""
@@ -41,9 +41,10 @@ func (c *candidate) kindOfLine() string {
 
 // isForecast knows a short line with a temperature in which only figures and words for the sky differ. It must
 // have such a word, or stand in a box for the weather, on a page that is about something else.
-func (c *candidate) isForecast(inBox bool) bool {
+func isForecast(c *candidate, inBox bool) bool {
 	const longest = 80
-	if len(c.Old)+len(c.New) > 2*longest || !temperature().MatchString(c.Old) || !temperature().MatchString(c.New) || lang.Weather.In(c.doc.Title) {
+	if len(c.Old)+len(c.New) > 2*longest || !temperature().MatchString(c.Old) || !temperature().MatchString(c.New) ||
+		lang.Weather.In(c.doc.Title) {
 		return false
 	}
 	for _, span := range diff.Words(c.Old, c.New) {
@@ -59,7 +60,7 @@ func (c *candidate) isForecast(inBox bool) bool {
 }
 
 // wentBack knows a "last modified" that is earlier than it was, as after a restore: it dates the file, and no edit.
-func (c *candidate) wentBack() bool {
+func wentBack(c *candidate) bool {
 	const longestByline = 4 // words
 	old, now := c.Old, c.New
 	olds, news := lang.Figures(old), lang.Figures(now)

@@ -36,7 +36,7 @@ func (p Place) ID() uint64 {
 	return xxhash.Sum64(encoded)
 }
 
-func (c *candidate) isInLearntPlace() bool {
+func isInLearntPlace(c *candidate) bool {
 	_, found := PlaceOf(*c.Edit, c.Places)
 	return found
 }

@@ -19,7 +19,7 @@ func boxOf(e compare.Edit) (list uint64, isBox bool) {
 	return b.Record.List(), true
 }
 
-func (c *candidate) isRefill() bool {
+func isRefill(c *candidate) bool {
 	list, isBox := boxOf(*c.Edit)
 	return isBox && len(slices.DeleteFunc(slices.Clone(c.Refilled), func(other uint64) bool { return other != list })) >= timesRefilled
 }

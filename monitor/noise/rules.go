@@ -69,8 +69,8 @@ var rules = []Rule{
 	stampRule("weather", "the weather", `<h3>Weather in Ashby</h3><p>{14 °C, cloudy|17 °C, sunny}</p>`, `<h3>The lido</h3><p>{14 °C, closed|17 °C, open}</p>`),
 	stampRule("copyright", "a copyright year", `<p>Photographs © 2001–{2030|2031} Ann Lee</p>`, `<p>Photographs of 2001–{2030|2031}</p>`),
 
-	{Varies, "it varies by itself", byBehaviour, (*candidate).isInLearntPlace, "", ""},
-	{"rotation", "a box of links that is refilled pass after pass", byBehaviour, (*candidate).isRefill, "", ""},
+	{Varies, "it varies by itself", byBehaviour, isInLearntPlace, "", ""},
+	{"rotation", "a box of links that is refilled pass after pass", byBehaviour, isRefill, "", ""},
 
 	{"menu", "a menu", byPosition, in(extract.Navigation),
 		`^<nav><a href="/a">{Waste|Bins}</a> <a href="/b">Jobs</a></nav>`, `^<nav><a href="/a">Waste</a> <p>Call 01632 960{123|999}</p></nav>`},

@@ -102,7 +102,7 @@ func (c *candidate) findStamp() (id string) {
 	if lang.LabelOf(old).Is(lang.NoComments) && lang.LabelOf(c.New).Ends(lang.Counter) {
 		return "counter"
 	}
-	if line := c.kindOfLine(); line != "" {
+	if line := kindOfLine(c); line != "" {
 		return line
 	}
 	now := withoutNameDay(c.New)
@@ -130,7 +130,8 @@ func (c *candidate) withAgesBroughtUpToDate() (old, id string) {
 	for _, was := range c.From.Marks {
 		for _, is := range c.To.Marks {
 			from, to := cmp.Or(was.Text, c.Old), cmp.Or(is.Text, c.New)
-			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to && c.tellsTime(from, to, is.Value) {
+			if was.Kind == extract.Dated && is.Kind == extract.Dated && was.Value == is.Value && from != to &&
+				c.tellsTime(from, to, is.Value) {
 				old, id = strings.Replace(old, from, to, 1), "age"
 			}
 		}
@@ -185,7 +186,8 @@ func (c *candidate) kindOfStamp(f figureChange, earlier string) string {
 	case f.now.Kind == lang.Time && c.isClock(f):
 		return "clock"
 	case f.now.Kind == lang.Code || f.old.Kind == lang.Code:
-		if (before.Is(lang.RequestID) || before.Ends(lang.RequestID) && strings.HasSuffix(string(before), "id")) && after == "" || before+after == "" && c.To.AtEdge {
+		if (before.Is(lang.RequestID) || before.Ends(lang.RequestID) && strings.HasSuffix(string(before), "id")) &&
+			after == "" || before+after == "" && c.To.AtEdge {
 			return "request-id"
 		}
 	case f.now.Kind != lang.Number:
@@ -231,7 +233,8 @@ func (c *candidate) isAgeing(f figureChange) bool {
 func (c *candidate) isSameMoment(f figureChange) bool {
 	before := lang.LabelOf(f.before).WithoutLast(lang.Preposition)
 	return f.old.HasClock && f.now.HasClock && !f.old.HasDate() && text.HasLetters(f.oldText, 4) && !c.isFuture(f.now) &&
-		f.old.Nearest(c.After).Sub(f.now.Nearest(c.After))%(24*time.Hour) == 0 && (before == "" && f.after == "" || before.Ends(lang.Posted))
+		f.old.Nearest(c.After).Sub(f.now.Nearest(c.After))%(24*time.Hour) == 0 &&
+		(before == "" && f.after == "" || before.Ends(lang.Posted))
 }
 
 // widestZone is how far a page's clock may be ahead of UTC or behind it.
@@ -276,10 +279,12 @@ func showsTheTime(f lang.Figure, instant time.Time) bool {
 func (c *candidate) isCounter(f figureChange) bool {
 	before, after := lang.LabelOf(f.before), lang.LabelOf(f.after)
 	named := slices.ContainsFunc(c.To.Marks, func(m extract.Mark) bool {
-		return m.Kind == extract.NamedCounter && strings.Contains(cmp.Or(m.Text, c.New), f.newText) && countWords(cmp.Or(m.Text, c.New)) <= 3
+		return m.Kind == extract.NamedCounter && strings.Contains(cmp.Or(m.Text, c.New), f.newText) &&
+			countWords(cmp.Or(m.Text, c.New)) <= 3
 	})
 	standsApart := before == "" || c.To.StartsElement(strings.LastIndex(c.New, f.newText+" "+f.after))
-	labelled := after.Is(lang.Counter) && standsApart || before.Is(lang.Counter) && countWords(f.after) <= 1 && !strings.HasSuffix(c.Row+":", f.before) ||
+	labelled := after.Is(lang.Counter) && standsApart ||
+		before.Is(lang.Counter) && countWords(f.after) <= 1 && !strings.HasSuffix(c.Row+":", f.before) ||
 		before.Is(lang.Counter) && after == "" && c.NewEntry != "" ||
 		after == "" && endsInCounterLabel(f.before) || lang.LabelOf(f.field).Is(lang.CounterLine) && f.old.Value >= 10
 	isRound := func(n float64, written string) bool {
@@ -292,7 +297,8 @@ func (c *candidate) isCounter(f figureChange) bool {
 // endsInCounterLabel knows the last of several fields that only spaces part, as in "Source: Registry Views:".
 func endsInCounterLabel(before string) bool {
 	words := strings.Fields(before)
-	return len(words) > 1 && strings.ContainsAny(strings.Join(words[:len(words)-1], ""), ":：") && lang.LabelOf(words[len(words)-1]).Is(lang.Counter)
+	return len(words) > 1 && strings.ContainsAny(strings.Join(words[:len(words)-1], ""), ":：") &&
+		lang.LabelOf(words[len(words)-1]).Is(lang.Counter)
 }
 
 // Redates reports whether an edit only gives a "last updated" line another date.

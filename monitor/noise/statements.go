@@ -27,12 +27,14 @@ func (c *candidate) makesStatement() bool {
 		return c.From != nil && (b.IsInMain() && b.IsInForm() && isUnavailable(b) != isUnavailable(c.From) ||
 			lang.HasPrice(b.Text) && lang.HasPrice(c.From.Text) || lang.Status.In(b.Text) || lang.Status.In(c.From.Text))
 	case area == extract.Controls || b.IsInForm():
-		return isSentence(b.Text) && (hasTellingFigure(b.Text) || lang.Status.In(b.Text) || b.IsInMain() && endsSentence(b.Text) && c.From == nil)
+		return isSentence(b.Text) && (hasTellingFigure(b.Text) || lang.Status.In(b.Text) ||
+			b.IsInMain() && endsSentence(b.Text) && c.From == nil)
 	case b.Entry() != "" && len(b.Links) == 1 && text.WithoutNumbers(strings.TrimPrefix(b.Text, b.Links[0].Text)) == " (#)":
 		return false // an archive with the count of its posts
 	}
 	isNotice := area == extract.Banner || area == extract.Outside || b.IsAlert()
-	if b.IsLink() || b.Entry() != "" && (b.InMenu || b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)) {
+	if b.IsLink() || b.Entry() != "" && (b.InMenu ||
+		b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)) {
 		return c.linkMakesStatement(isNotice)
 	}
 	if area == extract.Navigation {
@@ -48,7 +50,8 @@ func (c *candidate) linkMakesStatement(isNotice bool) bool {
 	if c.From != nil && c.OldEntry == c.NewEntry && hasFact(b) && text.HasDigit(c.From.Text) && !lang.Copyright.In(b.Text) {
 		return true
 	}
-	isAnnouncement := c.area() == extract.Header && (isSentence(b.Text) && hasTellingFigure(b.Text) || countWords(b.Text) >= 4 && lang.Status.In(b.Text))
+	isAnnouncement := c.area() == extract.Header &&
+		(isSentence(b.Text) && hasTellingFigure(b.Text) || countWords(b.Text) >= 4 && lang.Status.In(b.Text))
 	return (isAnnouncement || isNotice && (countWords(b.Text) >= 4 || b.HasFile() || b.IsAlert())) && isLoneLine(c.doc, b)
 }
 
@@ -80,7 +83,8 @@ func isAboutConsent(doc *extract.Document, b *extract.Block) bool {
 	if !lang.Cookies.In(b.Text) {
 		return false
 	}
-	return b.Surroundings == extract.Consent || b.Surroundings == extract.Footer && !hasTellingFigure(b.Text) || b.IsNamed("cookie") || slices.ContainsFunc(doc.Blocks, extract.Block.IsAcceptance)
+	return b.Surroundings == extract.Consent || b.Surroundings == extract.Footer && !hasTellingFigure(b.Text) ||
+		b.IsNamed("cookie") || slices.ContainsFunc(doc.Blocks, extract.Block.IsAcceptance)
 }
 
 func isHidden(b *extract.Block) bool {

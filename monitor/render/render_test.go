@@ -173,7 +173,8 @@ func TestLoad(t *testing.T) {
 		via := &site{files: map[string]string{home: script(`show("[" + document.cookie + localStorage.length + "]");
 			document.cookie = "a=1; max-age=999"; localStorage.a = 1`)}}
 		for range 2 {
-			if page, err := browser.Load(t.Context(), home, via, Options{Timeout: testTimeout}); err != nil || !strings.Contains(string(page.HTML), "[0]") {
+			if page, err := browser.Load(t.Context(), home, via, Options{Timeout: testTimeout}); err != nil ||
+				!strings.Contains(string(page.HTML), "[0]") {
 				t.Fatalf("got %s, %v", page.HTML, err)
 			}
 		}

@@ -78,7 +78,8 @@ func (e *echoes) add(f *finding) {
 		ev.secondHand = true
 		for _, edit := range f.Edits {
 			entry := cmp.Or(edit.NewEntry, edit.OldEntry)
-			if edit.Around || edit.Minor == noise.SharedMenu || e.isWatched(entry) && (scope.Place(entry) != place || edit.OldEntry != edit.NewEntry || isListSize(f, edit)) {
+			if edit.Around || edit.Minor == noise.SharedMenu ||
+				e.isWatched(entry) && (scope.Place(entry) != place || edit.OldEntry != edit.NewEntry || isListSize(f, edit)) {
 				continue
 			}
 			ev.secondHand = false
@@ -122,7 +123,8 @@ func (e *echoes) isEcho(on *finding, edit compare.Edit) bool {
 	if edit.OldLink+edit.NewLink != "" {
 		// A link follows its page to a new address, turns red when the page goes, or blue when it comes.
 		from, to := e.eventOf(edit.OldLink), e.eventOf(edit.NewLink)
-		return from.went && (to.came || !e.isWatched(edit.NewLink) && scope.Origin(edit.NewLink) == scope.Origin(on.URL) || edit.NewLink == "") ||
+		return from.went && (to.came || !e.isWatched(edit.NewLink) && scope.Origin(edit.NewLink) == scope.Origin(on.URL) ||
+			edit.NewLink == "") ||
 			to.came && !e.isWatched(edit.OldLink) && (edit.OldLink == "" || scope.Origin(edit.OldLink) == scope.Origin(on.URL))
 	}
 	from, to := e.eventOf(edit.OldEntry), e.eventOf(edit.NewEntry)
@@ -134,7 +136,8 @@ func (e *echoes) isEcho(on *finding, edit compare.Edit) bool {
 	case edit.OldEntry != "" && edit.OldEntry == edit.NewEntry, edit.New != "" && to.changed && !to.came && !edit.NewTitles:
 		return to.changed && e.repeatsEdit(edit, to) || to.came && e.saysNoMore(edit, to)
 	case edit.New == "" && from.changed && !edit.OldTitles: // an excerpt has lost a block
-		return from.removed != nil && len(e.ownWords(edit.Old, from.removed, e.summary(from.url).Words)) == 0 && sharesWord(edit.Old, from.edited)
+		return from.removed != nil && len(e.ownWords(edit.Old, from.removed, e.summary(from.url).Words)) == 0 &&
+			sharesWord(edit.Old, from.edited)
 	}
 	return (edit.Old == "" || from.went) && (edit.New == "" || to.came && e.saysNoMore(edit, to))
 }
@@ -158,17 +161,19 @@ func (e *echoes) isRowOfFile(edit compare.Edit) bool {
 	}
 	// The row ends in its size or, for a folder, a dash.
 	isDated := false
-	return fileSize().MatchString(strings.TrimRight(edit.New, " |")) && noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, _ string) bool {
-		isDated = isDated || f.HasClock && f.HasDate() && f.Nearest(e.Now).Before(e.Now.Add(24*time.Hour))
-		return isDated && (f.Kind == lang.Time || f.Kind == lang.Number)
-	})
+	return fileSize().MatchString(strings.TrimRight(edit.New, " |")) &&
+		noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, _ string) bool {
+			isDated = isDated || f.HasClock && f.HasDate() && f.Nearest(e.Now).Before(e.Now.Add(24*time.Hour))
+			return isDated && (f.Kind == lang.Time || f.Kind == lang.Number)
+		})
 }
 
 // repeatsEdit reports whether an edit inside an entry only follows one that was made on the entry's page.
 func (e *echoes) repeatsEdit(edit compare.Edit, ev event) bool {
 	if noise.DiffersInFigures(edit.Old, edit.New, func(f lang.Figure, before string) bool {
 		// A listing has the time of each page's last edit, a file's size, or the count of each archive.
-		return f.Kind == lang.Time && f.HasClock && ev.edited != nil || f.Kind == lang.Number && (scope.IsFile(ev.url) || strings.HasSuffix(before, "("))
+		return f.Kind == lang.Time && f.HasClock && ev.edited != nil ||
+			f.Kind == lang.Number && (scope.IsFile(ev.url) || strings.HasSuffix(before, "("))
 	}) {
 		return true
 	}
@@ -241,7 +246,8 @@ func (e *echoes) holdRepeats(pages []*finding) {
 	first := map[string]*finding{}
 	for _, f := range pages {
 		for i, edit := range f.Edits {
-			if ev := e.eventOf(cmp.Or(edit.NewEntry, edit.OldEntry)); edit.IsNews() && !edit.Around && (ev.came || ev.changed && !ev.secondHand) {
+			if ev := e.eventOf(cmp.Or(edit.NewEntry, edit.OldEntry)); edit.IsNews() && !edit.Around &&
+				(ev.came || ev.changed && !ev.secondHand) {
 				key := ev.url + "\n" + wholeEdit(edit)
 				if first[key] == nil {
 					first[key] = f

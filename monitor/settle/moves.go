@@ -21,7 +21,8 @@ func pairRedirects(s *settler) {
 	for _, f := range s.open(Moved, Changed) {
 		switch arrival := arrivals[scope.Key(f.Target)]; {
 		case f.Kind == Changed:
-			if arrival != nil && cmp.Or(arrival.Target, f.Target) == f.Target && s.summary(f.URL).ContentWords.Overlap(s.summary(arrival.URL).ContentWords) >= alike {
+			if arrival != nil && cmp.Or(arrival.Target, f.Target) == f.Target &&
+				s.summary(f.URL).ContentWords.Overlap(s.summary(arrival.URL).ContentWords) >= alike {
 				move(s, f, arrival)
 			}
 		case arrival != nil:

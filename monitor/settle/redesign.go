@@ -32,7 +32,8 @@ func foldRedesign(s *settler, told Told) []Item {
 	const lag = 7 * 24 * time.Hour
 	last, wasTold := told[redesignKey]
 	pages := slices.DeleteFunc(s.open(Changed), func(f *finding) bool { return !f.Redesigned })
-	lagging := wasTold && s.Now.Sub(last.At) < lag && !slices.ContainsFunc(pages, func(f *finding) bool { return f.VersionAt.After(last.At) })
+	lagging := wasTold && s.Now.Sub(last.At) < lag &&
+		!slices.ContainsFunc(pages, func(f *finding) bool { return f.VersionAt.After(last.At) })
 	if len(pages) == 0 || !lagging && !hasRedesign(s) {
 		return nil
 	}

@@ -71,7 +71,8 @@ func holdCopies(s *settler) {
 		if original == "" && f.Target != "" && arrivals[scope.Key(f.Target)] == nil && s.isWatched(f.Target) {
 			original = f.Target
 		}
-		if own, known := s.summary(f.URL), s.summary(original); original != "" && own.Content != 0 && own.Content == known.Content && own.Details == known.Details {
+		if own, known := s.summary(f.URL), s.summary(original); original != "" && own.Content != 0 &&
+			own.Content == known.Content && own.Details == known.Details {
 			f.held = noise.Explain(noise.Copy) + ": " + original
 		}
 	}

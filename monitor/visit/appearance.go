@@ -41,7 +41,7 @@ const (
 )
 
 // checkAppearance reports whether an HTML body can be the page, and gives the verdict if not.
-func (r *Result) checkAppearance(ctx context.Context, in *Input, b *body) (v Verdict, isPage bool) {
+func checkAppearance(ctx context.Context, r *Result, in *Input, b *body) (v Verdict, isPage bool) {
 	looks := in.Site.appearanceOf(ctx, in.Answer, b)
 	if looks == shell && b.ContentType != renderedType {
 		r.Shell, r.Page.Reason = true, ShellWarning
@@ -102,11 +102,13 @@ func appearanceOfText(scan *discover.Page, doc *extract.Document) appearance {
 	switch brief := len(all) <= briefText; {
 	case brief && len(scan.Links) <= fewLinks && (titleChallenges(scan.Title) || lang.ChallengeText.In(all)):
 		return challenge
-	case brief && (slices.ContainsFunc(doc.Blocks, headingSaysNotFound) || lang.NotFoundText.In(all) || len(blocks) > 0 && saysNotFound(lang.LabelOf(blocks[0]))):
+	case brief && (slices.ContainsFunc(doc.Blocks, headingSaysNotFound) || lang.NotFoundText.In(all) ||
+		len(blocks) > 0 && saysNotFound(lang.LabelOf(blocks[0]))):
 		return notFound
 	case scan.Frames:
 		return ordinary
-	case scan.Scripts && (doc.EmptyMount || all == "" || len(all) <= shellText && (lang.NeedsScripts.In(all) || lang.LabelOf(all).Is(lang.Loading))):
+	case scan.Scripts && (doc.EmptyMount || all == "" ||
+		len(all) <= shellText && (lang.NeedsScripts.In(all) || lang.LabelOf(all).Is(lang.Loading))):
 		return shell
 	case all == "" && len(scan.Links)+len(doc.Extras) == 0:
 		return blank

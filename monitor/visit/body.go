@@ -2,6 +2,7 @@ package visit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -9,6 +10,7 @@ import (
 	"whatsnew/monitor/extract"
 	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/formats"
+	"whatsnew/monitor/frontier"
 	"whatsnew/monitor/scope"
 	"whatsnew/monitor/secret"
 	"whatsnew/monitor/text"
@@ -117,9 +119,6 @@ func (r *Reading) filters() bool {
 	return r.picksAPart() || len(r.Settings.Ignore)+len(r.Settings.IgnoreText) > 0
 }
 
-// IsMetadataOnly reports whether a page is known by its date and size alone.
-func IsMetadataOnly(page *store.Page) bool { return page.ContentType == metadataType }
-
 // textHash suggests which other page may be the same.
 func (r *Reading) textHash(b *body) int64 {
 	if scan := r.scan(b, nil); scan != nil {
@@ -140,4 +139,31 @@ func (r *Reading) title(b *body) string {
 		return text.Line(b.doc.Title)
 	}
 	return scope.Name(b.URL)
+}
+
+func (r *Reading) linksOf(found []discover.Link) []frontier.Link {
+	links := make([]frontier.Link, len(found))
+	for i, l := range found {
+		links[i] = frontier.Link{URL: fetch.ConcealURL(r.Variables, l.URL), Kind: frontier.Plain, Date: l.Date}
+		switch {
+		case l.Sitemap:
+			links[i].Kind = frontier.Sitemap
+		case l.Feed:
+			links[i].Kind = frontier.Feed
+		case l.Embedded:
+			links[i].Kind = frontier.Embedded
+		case l.NoFollow:
+			links[i].Kind = frontier.NoFollow
+		}
+	}
+	return links
+}
+
+// LinksTo reports whether an answer is a page with a link that is wanted.
+func (r *Reading) LinksTo(a *Answer, wanted func(url string) bool) bool {
+	if a.Response == nil || len(a.Body) == 0 {
+		return false
+	}
+	scan := r.scan(r.bodyOf(a, Content), nil)
+	return scan != nil && slices.ContainsFunc(scan.Links, func(l discover.Link) bool { return wanted(l.URL) })
 }

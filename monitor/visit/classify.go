@@ -65,7 +65,8 @@ func Classify(page *store.Page, a *Answer, site *Site) Verdict {
 	case status == http.StatusNotFound:
 		return Verdict{Kind: Missing, Reason: statusText(status)}
 	case status != http.StatusOK && status != http.StatusNonAuthoritativeInfo:
-		refusal := status >= 500 || status == http.StatusTooManyRequests || status == http.StatusForbidden || status == http.StatusUnauthorized
+		refusal := status >= 500 || status == http.StatusTooManyRequests || status == http.StatusForbidden ||
+			status == http.StatusUnauthorized
 		return Verdict{Failed, statusText(status), refusal}
 	}
 	return classifySuccess(page, a, site)

@@ -5,38 +5,19 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"whatsnew/monitor/discover"
 	"whatsnew/monitor/extract"
-	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/frontier"
 	"whatsnew/monitor/scope"
 	"whatsnew/store"
 )
-
-func (r *Reading) linksOf(found []discover.Link) []frontier.Link {
-	links := make([]frontier.Link, len(found))
-	for i, l := range found {
-		links[i] = frontier.Link{URL: fetch.ConcealURL(r.Variables, l.URL), Kind: frontier.Plain, Date: l.Date}
-		switch {
-		case l.Sitemap:
-			links[i].Kind = frontier.Sitemap
-		case l.Feed:
-			links[i].Kind = frontier.Feed
-		case l.Embedded:
-			links[i].Kind = frontier.Embedded
-		case l.NoFollow:
-			links[i].Kind = frontier.NoFollow
-		}
-	}
-	return links
-}
 
 // linksOfDocument returns a page's pictures and, if the page has changed, the address that it now calls its own.
 func (r *Result) linksOfDocument(in *Input, b *body) (links []frontier.Link) {
 	if b.doc != nil {
 		links = picturesOf(b.doc)
 	}
-	if r.Pending != nil && r.Pending.Kind == store.KindChanged && r.Pending.Target != "" && scope.Place(r.Pending.Target) != scope.Place(in.Page.URL) {
+	if r.Pending != nil && r.Pending.Kind == store.KindChanged && r.Pending.Target != "" &&
+		scope.Place(r.Pending.Target) != scope.Place(in.Page.URL) {
 		links = append(links, frontier.Link{URL: r.Pending.Target, Kind: frontier.Plain})
 	}
 	return links

@@ -57,16 +57,18 @@ func (s *Site) isReported(p noise.Place) bool { return slices.Contains(s.Reporte
 const wanderingReason = "it redirects somewhere else each time"
 
 // checkWandering finds an address that redirects somewhere else each time, such as a wiki's random page, and so is no page.
-func (r *Result) checkWandering(in *Input) (wanders bool) {
+func checkWandering(r *Result, in *Input) (wanders bool) {
 	a := in.Answer
 	if !a.Elsewhere || a.Permanent || in.Site.IsStart || !in.Site.MayAskAgain || in.answeredBy() == in.Page.AnsweredBy ||
-		scope.Place(a.URL) == scope.Place(in.Page.URL) || in.Site.Bounds.OutOfScope(a.URL) != "" || a.body.kind != formats.HTML || r.needs(in, NeedLooks) {
+		scope.Place(a.URL) == scope.Place(in.Page.URL) || in.Site.Bounds.OutOfScope(a.URL) != "" ||
+		a.body.kind != formats.HTML || r.needs(in, NeedLooks) {
 		return false
 	}
 	path := func(url string) string { _, path, _ := scope.Split(url); return path }
 	wanders = slices.ContainsFunc(in.Looks, func(look *Answer) bool {
 		if look.Response == nil { // it was not worth following
-			return look.Elsewhere && look.Err == nil && look.Forbidden == "" && in.Site.Bounds.OutOfScope(look.URL) == "" && look.URL != a.URL
+			return look.Elsewhere && look.Err == nil && look.Forbidden == "" && in.Site.Bounds.OutOfScope(look.URL) == "" &&
+				look.URL != a.URL
 		}
 		isOther := look.Status == http.StatusOK && look.Elsewhere && look.URL != a.URL
 		return isOther && (path(look.URL) != path(a.URL) || in.Site.textHash(in.Site.bodyOf(look, Content)) != in.Site.textHash(a.body))
@@ -82,7 +84,7 @@ func (r *Result) checkWandering(in *Input) (wanders bool) {
 func lookAgain(ctx context.Context, in *Input, r Result, edits []compare.Edit, facts noise.Facts) (Result, []compare.Edit) {
 	doc, m := in.Answer.body.doc, memoryOf(&in.Page)
 	hasNews := slices.ContainsFunc(edits, compare.Edit.IsNews)
-	if hasNews && (r.checkWandering(in) || r.Need != 0) {
+	if hasNews && (checkWandering(&r, in) || r.Need != 0) {
 		return r, nil
 	}
 	if !hasNews && len(m.Varying) == 0 && len(facts.Places) == 0 {
@@ -123,7 +125,8 @@ func lookAgain(ctx context.Context, in *Input, r Result, edits []compare.Edit, f
 				return false
 			}
 			news = append(news, h.Untold...)
-			if at := slices.IndexFunc(in.Site.Places, func(p noise.Place) bool { return p.ID() == h.ID }); at >= 0 && !in.Site.isReported(in.Site.Places[at]) {
+			if at := slices.IndexFunc(in.Site.Places, func(p noise.Place) bool { return p.ID() == h.ID }); at >= 0 &&
+				!in.Site.isReported(in.Site.Places[at]) {
 				r.Unlearnt = append(r.Unlearnt, in.Site.Places[at])
 			}
 			return true

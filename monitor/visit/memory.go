@@ -40,15 +40,6 @@ func memoryOf(page *store.Page) (m memory) {
 	return m
 }
 
-// remember alters the page's memory.
-func (r *Result) remember(alter func(*memory)) {
-	m := memoryOf(&r.Page)
-	alter(&m)
-	if r.Page.Memory = nil; len(m.Earlier)+len(m.Refilled)+len(m.Varying) > 0 || m.Setup != 0 || m.Obeyed {
-		r.Page.Memory, _ = json.Marshal(m) // plain values always can be
-	}
-}
-
 func (m *memory) noteVersion(in *Input) {
 	if m.Setup = in.Site.Setup; in.Page.Version > 0 {
 		m.Earlier = append(m.Earlier[max(len(m.Earlier)-recentBodies+1, 0):], in.Page.MarkupHash)
@@ -64,18 +55,6 @@ func (m memory) hasStillPlace() bool { return slices.ContainsFunc(m.Varying, hel
 func mustReadAgain(page *store.Page, obeysRobots bool) bool {
 	m := memoryOf(page)
 	return m.hasStillPlace() || m.Obeyed && !obeysRobots
-}
-
-// holdStill counts a visit that found nothing altered.
-func (r *Result) holdStill(in *Input) {
-	if in.Page.Memory == nil {
-		return
-	}
-	r.remember(func(m *memory) {
-		for i := range m.Varying {
-			m.Varying[i].Still++
-		}
-	})
 }
 
 // place returns the entry for a place, which it makes if it must.

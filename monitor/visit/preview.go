@@ -52,7 +52,8 @@ func PreviewOf(ctx context.Context, site *Site, a *Answer) (p Preview, err error
 	case looks == signIn:
 		p.Warning = "this is a login form; `login`, `auth` or `headers` may get past it"
 	}
-	if p.Links = site.linksOf(scan.Links); site.ObeysRobots && robots.Directives(slices.Concat(a.Header["X-Robots-Tag"], scan.Robots)...).NoFollow {
+	if p.Links = site.linksOf(scan.Links); site.ObeysRobots &&
+		robots.Directives(slices.Concat(a.Header["X-Robots-Tag"], scan.Robots)...).NoFollow {
 		p.Warning, p.Links = "it asks robots not to follow its links (nofollow)", nil
 	}
 	return p, nil
@@ -60,12 +61,3 @@ func PreviewOf(ctx context.Context, site *Site, a *Answer) (p Preview, err error
 
 // GarbledWarning is for a body that is not valid in its charset.
 const GarbledWarning = "its text is not valid in its charset, which is UTF-8 unless another is declared; name the right one in `charset`"
-
-// LinksTo reports whether an answer is a page with a link that is wanted.
-func (r *Reading) LinksTo(a *Answer, wanted func(url string) bool) bool {
-	if a.Response == nil || len(a.Body) == 0 {
-		return false
-	}
-	scan := r.scan(r.bodyOf(a, Content), nil)
-	return scan != nil && slices.ContainsFunc(scan.Links, func(l discover.Link) bool { return wanted(l.URL) })
-}

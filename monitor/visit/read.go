@@ -70,34 +70,6 @@ func (in *Input) hasKnownMarkup(b *body) bool {
 	return scan != nil && known(scan.MarkupHash)
 }
 
-// accept notes the body and its validators as the page's latest.
-func (r *Result) accept(in *Input, b *body, hash int64) {
-	a, page := in.Answer, &r.Page
-	page.URL, page.BodyHash, page.Size, page.ContentType = in.Page.URL, hash, int64(len(b.served)), b.ContentType
-	page.ETag, page.LastModified, page.Length, page.AnsweredBy = nil, nil, a.Length, in.answeredBy()
-	if page.MarkupHash = hash; b.scanned != nil {
-		page.MarkupHash = b.scanned.MarkupHash ^ int64(in.salt())
-	} else if b.kind == formats.HTML {
-		page.MarkupHash = in.Page.MarkupHash
-	}
-	page.Unconfirmed = store.NothingUnconfirmed
-	if page.State == store.Failing || slices.ContainsFunc(r.Links, func(l frontier.Link) bool { return l.Kind == frontier.PerRequest }) {
-		page.BodyHash = 0 // so that the next answer is read again
-		return
-	}
-	page.FailureCount = 0
-	if b.ContentType != renderedType { // an unchanged shell says nothing of what its scripts fetch
-		if etag, lastModified := validators(a.Header, in.Now); etag != "" || lastModified != "" {
-			page.ETag, page.LastModified = []byte(etag), []byte(lastModified)
-		}
-	}
-	if r.Kind == MetadataOnly {
-		page.Probe, page.Size = store.ProbeHeadOnly, max(a.Length, 0)
-	} else if page.Probe == store.ProbeHeadOnly {
-		page.Probe = store.ProbeConditional
-	}
-}
-
 // readChanged reads a body that may say something new.
 func readChanged(ctx context.Context, in *Input, r Result, b *body) (Result, error) {
 	if in.Page.Role == store.RolePicture {
@@ -116,7 +88,7 @@ func readChanged(ctx context.Context, in *Input, r Result, b *body) (Result, err
 	}
 	directives := in.directives()
 	if scan := in.Site.scan(b, nil); scan != nil {
-		if v, isPage := r.checkAppearance(ctx, in, b); !isPage {
+		if v, isPage := checkAppearance(ctx, &r, in, b); !isPage {
 			return refuse(in, r, v), nil
 		}
 		if links = in.Site.linksOf(scan.Links); in.Site.ObeysRobots {
@@ -212,3 +184,5 @@ func leadsToSignIn(ctx context.Context, in *Input) bool {
 	}
 	return in.Site.IsSignInForm(ctx, a)
 }
+
+func (in *Input) answeredBy() int64 { return int64(scope.Key(in.Answer.URL) ^ in.Site.Salt) }

@@ -70,7 +70,8 @@ func buildVersion(ctx context.Context, in *Input, r Result, b *body) (Result, er
 
 // firstVersion stores a body unread where it can: most pages of a baseline are never compared.
 func firstVersion(ctx context.Context, in *Input, r Result, b *body) (Result, error) {
-	mustRead := in.Site.picksAPart() || b.kind == formats.JSON || b.kind == formats.XML || b.kind < formats.PDF && b.kind != formats.HTML && !utf8.Valid(b.Body)
+	mustRead := in.Site.picksAPart() || b.kind == formats.JSON || b.kind == formats.XML ||
+		b.kind < formats.PDF && b.kind != formats.HTML && !utf8.Valid(b.Body)
 	if scan := b.scanned; scan != nil {
 		mustRead = mustRead || scan.OffersData || scan.Garbled
 		if len(scan.Images) > 0 && !mustRead {
@@ -91,7 +92,7 @@ func firstVersion(ctx context.Context, in *Input, r Result, b *body) (Result, er
 		}
 		r.noteDocument(doc)
 	}
-	if wanders := r.checkWandering(in); wanders || r.Need != 0 {
+	if wanders := checkWandering(&r, in); wanders || r.Need != 0 {
 		return r, nil
 	}
 	if in.Page.Arrival != store.FoundInBaseline {

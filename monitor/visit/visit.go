@@ -4,13 +4,15 @@ package visit
 
 import (
 	"context"
+	"encoding/json"
+	"slices"
 	"time"
 
 	"whatsnew/monitor/fetch"
+	"whatsnew/monitor/formats"
 	"whatsnew/monitor/frontier"
 	"whatsnew/monitor/noise"
 	"whatsnew/monitor/render"
-	"whatsnew/monitor/scope"
 	"whatsnew/store"
 )
 
@@ -178,4 +180,51 @@ func refuse(in *Input, r Result, v Verdict) Result {
 	return Result{Page: in.Page, Verdict: v, Landed: r.Landed, ReplacementKey: r.ReplacementKey}
 }
 
-func (in *Input) answeredBy() int64 { return int64(scope.Key(in.Answer.URL) ^ in.Site.Salt) }
+// remember alters the page's memory.
+func (r *Result) remember(alter func(*memory)) {
+	m := memoryOf(&r.Page)
+	alter(&m)
+	if r.Page.Memory = nil; len(m.Earlier)+len(m.Refilled)+len(m.Varying) > 0 || m.Setup != 0 || m.Obeyed {
+		r.Page.Memory, _ = json.Marshal(m) // plain values always can be
+	}
+}
+
+// holdStill counts a visit that found nothing altered.
+func (r *Result) holdStill(in *Input) {
+	if in.Page.Memory == nil {
+		return
+	}
+	r.remember(func(m *memory) {
+		for i := range m.Varying {
+			m.Varying[i].Still++
+		}
+	})
+}
+
+// accept notes the body and its validators as the page's latest.
+func (r *Result) accept(in *Input, b *body, hash int64) {
+	a, page := in.Answer, &r.Page
+	page.URL, page.BodyHash, page.Size, page.ContentType = in.Page.URL, hash, int64(len(b.served)), b.ContentType
+	page.ETag, page.LastModified, page.Length, page.AnsweredBy = nil, nil, a.Length, in.answeredBy()
+	if page.MarkupHash = hash; b.scanned != nil {
+		page.MarkupHash = b.scanned.MarkupHash ^ int64(in.salt())
+	} else if b.kind == formats.HTML {
+		page.MarkupHash = in.Page.MarkupHash
+	}
+	page.Unconfirmed = store.NothingUnconfirmed
+	if page.State == store.Failing || slices.ContainsFunc(r.Links, func(l frontier.Link) bool { return l.Kind == frontier.PerRequest }) {
+		page.BodyHash = 0 // so that the next answer is read again
+		return
+	}
+	page.FailureCount = 0
+	if b.ContentType != renderedType { // an unchanged shell says nothing of what its scripts fetch
+		if etag, lastModified := validators(a.Header, in.Now); etag != "" || lastModified != "" {
+			page.ETag, page.LastModified = []byte(etag), []byte(lastModified)
+		}
+	}
+	if r.Kind == MetadataOnly {
+		page.Probe, page.Size = store.ProbeHeadOnly, max(a.Length, 0)
+	} else if page.Probe == store.ProbeHeadOnly {
+		page.Probe = store.ProbeConditional
+	}
+}

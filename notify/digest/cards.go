@@ -14,7 +14,8 @@ func joinCards(edits []store.Edit) (joined []store.Edit) {
 		went bool
 	}
 	cardOf := func(e store.Edit) (c card, isWhole bool) {
-		return card{cmp.Or(e.Row, e.Old+e.New), e.New == ""}, (e.Old == "") != (e.New == "") && e.Cells == nil && e.OldPicture == 0 && e.NewPicture == 0
+		return card{cmp.Or(e.Row, e.Old+e.New), e.New == ""}, (e.Old == "") != (e.New == "") && e.Cells == nil &&
+			e.OldPicture == 0 && e.NewPicture == 0
 	}
 	titles, fields := map[card]int{}, map[card]string{}
 	for _, e := range edits {

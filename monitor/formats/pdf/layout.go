@@ -109,7 +109,8 @@ func linePitch(pages []page) float64 {
 	for _, p := range pages {
 		for i := 1; i < len(p.lines); i++ {
 			above, below := p.lines[i-1], p.lines[i]
-			if pitch := (below.y - above.y) / below.size; pitch > 0.9 && pitch < 2.6 && sameSize(above, below) && midSentence(above, below) {
+			if pitch := (below.y - above.y) / below.size; pitch > 0.9 && pitch < 2.6 && sameSize(above, below) &&
+				midSentence(above, below) {
 				pitches = append(pitches, pitch)
 			}
 		}

@@ -60,7 +60,8 @@ func TestTextDoesNotDependOnWhereLinesAndPagesEnd(t *testing.T) {
 		width, height := 60+random.IntN(30), 30+random.IntN(20)
 		got := texts(paragraphs(typeset(written, width, height)))
 		// A paragraph that fills a page's last line can't be told from one that goes on.
-		if want := slices.Concat(written, []string{"Annual report"}); strings.Join(got, " ") != strings.Join(want, " ") || len(got) < len(want)-1 {
+		if want := slices.Concat(written, []string{"Annual report"}); strings.Join(got, " ") != strings.Join(want, " ") ||
+			len(got) < len(want)-1 {
 			t.Fatalf("at %d by %d, got\n%s", width, height, strings.Join(got, "\n"))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -325,4 +326,38 @@ func TestAWikiThatAnswersForADeletedPageHasRemovedIt(t *testing.T) {
 	s.put("/t1", page("noindex,nofollow", "Tämä sivu on lyhennetty", "Seurasit linkkiä sivulle, jota ei enää päivitetä."))
 	s.expect()
 	s.expect("changed /t1", "removed /t0")
+}
+
+func TestANoticeIsFoundThoughAWikiDatesOnlyItsArticles(t *testing.T) {
+	s := newStage(t)
+	var notice atomic.Value
+	notice.Store("")
+	for _, path := range []string{"/", "/a", "/b"} {
+		s.handle(path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Cache-Control", "private, must-revalidate, max-age=0")
+			page := fmt.Sprint("<header>", notice.Load(), "</header><main>", babble(path), anchor("/a", "A"), anchor("/b", "B"), "</main>")
+			http.ServeContent(w, r, "page.html", time.Unix(1e9, 0), strings.NewReader(page))
+		})
+	}
+	s.quiet(2)
+	if got := s.lastPass().NotModified; got != 2 {
+		t.Errorf("%d pages were not downloaded, want all but the start page", got)
+	}
+	notice.Store("<p>Do not drink the tap water.</p>")
+	if _, changes := s.pass(); len(changes) != 1 || !strings.Contains(fmt.Sprint(changes), "tap water") {
+		t.Errorf("the notice is told as %v", changes)
+	}
+}
+
+func TestAnUnwrittenPageBehindANofollowLinkIsNewOnceWritten(t *testing.T) {
+	s := newStage(t)
+	s.hub("/wiki?id=fees")
+	s.article("/wiki?id=fees", "Fees", babble("fees"), `<a rel="nofollow" href="/wiki?id=dues">Dues</a> <a rel="nofollow" href="/wiki?mark=1">Mark</a>`)
+	s.put("/wiki?id=dues", `<meta name="robots" content="noindex"><h1>Nobody has written this</h1>`)
+	s.expect()
+	s.article("/wiki?id=dues", "Dues", babble("dues"))
+	s.expect("new /wiki?id=dues")
+	if s.count("GET /wiki?mark") > 0 {
+		t.Error("a link with another parameter was followed")
+	}
 }

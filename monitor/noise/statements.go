@@ -33,7 +33,7 @@ func (c *candidate) makesStatement() bool {
 		return false // an archive with the count of its posts
 	}
 	isNotice := area == extract.Banner || area == extract.Outside || b.IsAlert()
-	if b.IsLink() || b.Entry() != "" && (b.InMenu ||
+	if b.IsLink() || isRowOfLinks(b) || b.Entry() != "" && (b.InMenu ||
 		b.Record.Name != "" && c.OldEntry != c.NewEntry && !isNotice && !isLoneLine(c.doc, b)) {
 		return c.linkMakesStatement(isNotice)
 	}
@@ -42,6 +42,19 @@ func (c *candidate) makesStatement() bool {
 	}
 	return isSentence(b.Text) || hasFact(b) || isNotice && countDistinctWords(b.Text) >= 2 && (!b.IsHeading || lang.Status.In(b.Text)) ||
 		c.altersFact()
+}
+
+// isRowOfLinks knows a trail such as "You were here: Home • Fees • Jobs", whose marks outweigh its links.
+func isRowOfLinks(b *extract.Block) bool {
+	const fewestLinks, mostLinks, longestLabel = 3, 50, 3
+	if len(b.Links) < fewestLinks || len(b.Links) > mostLinks {
+		return false
+	}
+	rest := b.Text
+	for _, link := range b.Links {
+		rest = strings.Replace(rest, link.Text, "", 1)
+	}
+	return countWords(rest) <= longestLabel && !text.HasDigit(rest) && !lang.Status.In(rest)
 }
 
 // linkMakesStatement knows a notice that is a link, and a link that has stayed while its date, price or number changed.

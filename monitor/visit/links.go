@@ -2,6 +2,7 @@ package visit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -147,4 +148,16 @@ func (r *Result) markPerRequest(in *Input, links []frontier.Link) (marked bool) 
 		}
 	}
 	return marked
+}
+
+// withSiblings makes plain links of the nofollow ones that differ from the page's address only in the value of
+// its one parameter. They lead to other pages, as a wiki's links to unwritten ones do, and are no actions.
+func withSiblings(links []frontier.Link, page string) []frontier.Link {
+	before, _, hasQuery := strings.Cut(page, "=")
+	for i, l := range links {
+		if value, found := strings.CutPrefix(l.URL, before+"="); hasQuery && found && l.Kind == frontier.NoFollow && !strings.Contains(page+value, "&") {
+			links[i].Kind = frontier.Plain
+		}
+	}
+	return links
 }

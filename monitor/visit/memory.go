@@ -23,6 +23,8 @@ type memory struct {
 	Varying  []heldPlace `json:"varying,omitempty"`
 	Setup    uint64      `json:"setup,omitempty"`  // see Site
 	Obeyed   bool        `json:"obeyed,omitempty"` // its noindex or nofollow was obeyed
+	// Assembled is set on a start page whose date is that of its article, and not of the template around it.
+	Assembled bool `json:"assembled,omitempty"`
 }
 
 // heldPlace is a learnt place in which this page has varied.

@@ -2,11 +2,13 @@ package visit
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"whatsnew/monitor/fetch"
 	"whatsnew/monitor/formats"
 	"whatsnew/monitor/scope"
+	"whatsnew/monitor/text"
 	"whatsnew/store"
 )
 
@@ -43,7 +45,7 @@ func PlanFor(page *store.Page, site *Site, verify bool) Plan {
 		p.Head = true
 	case page.State == store.Queued:
 		p.Head = page.Role == store.RolePage && scope.TypeOf(page.URL) == scope.Archive
-	case verify, mustReadAgain(page, site.ObeysRobots):
+	case verify, mustReadAgain(page, site.ObeysRobots), site.IsStart && memoryOf(page).Assembled:
 		return p.InFull()
 	case page.Probe == store.ProbeHead:
 		p.Head = p.HasValidators(p.answeredBy)
@@ -83,6 +85,13 @@ func validators(header http.Header, now time.Time) (etag, lastModified string) {
 		return etag, ""
 	}
 	return etag, lastModified
+}
+
+// isAssembled reports whether a program made an answer for each visitor, and dated it itself. Such a date
+// is the article's, so a notice that comes on every page leaves it as it was.
+func isAssembled(header http.Header) bool {
+	perVisitor := text.ContainsAny(strings.ToLower(header.Get("Cache-Control")+strings.Join(header["Vary"], ",")), "private", "cookie")
+	return perVisitor && header.Get("Etag") == "" && header.Get("Last-Modified") != ""
 }
 
 // sameValidators reports whether a response has the validators that are stored, and some are.

@@ -91,7 +91,7 @@ func readChanged(ctx context.Context, in *Input, r Result, b *body) (Result, err
 		if v, isPage := checkAppearance(ctx, &r, in, b); !isPage {
 			return refuse(in, r, v), nil
 		}
-		if links = in.Site.linksOf(scan.Links); in.Site.ObeysRobots {
+		if links = withSiblings(in.Site.linksOf(scan.Links), b.URL); in.Site.ObeysRobots {
 			directives = slices.Concat(directives, scan.Robots)
 		}
 	}

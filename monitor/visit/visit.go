@@ -184,7 +184,7 @@ func refuse(in *Input, r Result, v Verdict) Result {
 func (r *Result) remember(alter func(*memory)) {
 	m := memoryOf(&r.Page)
 	alter(&m)
-	if r.Page.Memory = nil; len(m.Earlier)+len(m.Refilled)+len(m.Varying) > 0 || m.Setup != 0 || m.Obeyed {
+	if r.Page.Memory = nil; len(m.Earlier)+len(m.Refilled)+len(m.Varying) > 0 || m.Setup != 0 || m.Obeyed || m.Assembled {
 		r.Page.Memory, _ = json.Marshal(m) // plain values always can be
 	}
 }
@@ -221,6 +221,9 @@ func (r *Result) accept(in *Input, b *body, hash int64) {
 		if etag, lastModified := validators(a.Header, in.Now); etag != "" || lastModified != "" {
 			page.ETag, page.LastModified = []byte(etag), []byte(lastModified)
 		}
+	}
+	if assembled := in.Site.IsStart && isAssembled(a.Header); assembled || page.Memory != nil {
+		r.remember(func(m *memory) { m.Assembled = assembled })
 	}
 	if r.Kind == MetadataOnly {
 		page.Probe, page.Size = store.ProbeHeadOnly, max(a.Length, 0)

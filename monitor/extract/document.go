@@ -182,6 +182,19 @@ func (b *Block) IsLink() bool { return int(b.linked)*10 >= len(b.Text)*6 }
 // Unlinked returns the length of the block's text outside links.
 func (b *Block) Unlinked() int { return max(len(b.Text)-int(b.linked), 0) }
 
+// TextBetweenLinks returns the text outside the links of a block that has 3 to 50, as a row of links does.
+func (b *Block) TextBetweenLinks() (rest string, isRow bool) {
+	const fewestLinks, mostLinks = 3, 50
+	if len(b.Links) < fewestLinks || len(b.Links) > mostLinks {
+		return "", false
+	}
+	rest = b.Text
+	for _, link := range b.Links {
+		rest = strings.Replace(rest, link.Text, "", 1)
+	}
+	return rest, true
+}
+
 // HasFile reports whether the block links to a document, an archive or a program.
 func (b *Block) HasFile() bool {
 	return slices.ContainsFunc(b.Links, func(link Link) bool { return scope.IsFile(link.URL) })

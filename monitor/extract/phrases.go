@@ -86,16 +86,11 @@ var pageOfPages = text.Pattern(`^\pL+ \d+ \pL+ \d+$`)
 
 // isLinkBar knows "Home | About | Contact".
 func isLinkBar(b *Block) bool {
-	const fewestLinks, mostLinks, longestLink = 3, 50, 30
-	if len(b.Links) < fewestLinks || len(b.Links) > mostLinks || b.IsHeading {
+	const longestLink = 30
+	rest, isRow := b.TextBetweenLinks()
+	isNoLabel := func(link Link) bool { return len(link.Text) > longestLink || text.HasDigit(link.Text) }
+	if !isRow || b.IsHeading || slices.ContainsFunc(b.Links, isNoLabel) {
 		return false
-	}
-	rest := b.Text
-	for _, link := range b.Links {
-		if len(link.Text) > longestLink || text.HasDigit(link.Text) {
-			return false
-		}
-		rest = strings.Replace(rest, link.Text, "", 1)
 	}
 	return !text.HasLetters(rest, 12) && !text.HasDigit(rest) && !strings.Contains(rest, ",") && !b.HasFile()
 }

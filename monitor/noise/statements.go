@@ -46,15 +46,9 @@ func (c *candidate) makesStatement() bool {
 
 // isRowOfLinks knows a trail such as "You were here: Home • Fees • Jobs", whose marks outweigh its links.
 func isRowOfLinks(b *extract.Block) bool {
-	const fewestLinks, mostLinks, longestLabel = 3, 50, 3
-	if len(b.Links) < fewestLinks || len(b.Links) > mostLinks {
-		return false
-	}
-	rest := b.Text
-	for _, link := range b.Links {
-		rest = strings.Replace(rest, link.Text, "", 1)
-	}
-	return countWords(rest) <= longestLabel && !text.HasDigit(rest) && !lang.Status.In(rest)
+	const longestLabel = 3
+	rest, isRow := b.TextBetweenLinks()
+	return isRow && countWords(rest) <= longestLabel && !text.HasDigit(rest) && !lang.Status.In(rest)
 }
 
 // linkMakesStatement knows a notice that is a link, and a link that has stayed while its date, price or number changed.
